@@ -1,0 +1,162 @@
+package profile
+
+import (
+	"net/url"
+	"strconv"
+	"strings"
+)
+
+// Builder adds rows to a profile's shared tables, and gives equal rows one
+// index. Only Stack is fast enough to call for every sample: a reader keeps
+// its own map from the input's ids or names to frames.
+type Builder struct {
+	*Profile
+	stacks    PairIndex
+	frames    map[Frame]int32
+	funcs     map[Func]int32
+	sources   map[Source]int32
+	libs      map[[2]string]int32
+	libraries map[int32]int32  // the name of a library to its resource
+	origins   map[string]int32 // an origin or URL to its resource
+}
+
+// NewBuilder returns a builder that knows the libraries, resources, sources
+// and functions that p has. It does not look for frames or stacks among the
+// existing rows.
+func NewBuilder(p *Profile) *Builder {
+	b := &Builder{
+		Profile: p, frames: map[Frame]int32{}, funcs: make(map[Func]int32, p.Funcs.Len()), sources: map[Source]int32{},
+		libs: map[[2]string]int32{}, libraries: map[int32]int32{}, origins: map[string]int32{},
+	}
+	for i, lib := range p.Libs {
+		b.libs[lib.key()] = int32(i)
+	}
+	for i, name := range p.Resources.Name {
+		if p.Resources.Type[i] == ResourceLibrary {
+			b.libraries[name] = int32(i)
+		} else {
+			b.origins[p.Strings.Get(name)] = int32(i)
+		}
+	}
+	for i := range int32(p.Sources.Len()) {
+		b.sources[p.Sources.Row(i)] = i
+	}
+	for i := range int32(p.Funcs.Len()) {
+		b.funcs[p.Funcs.Row(i)] = i
+	}
+	return b
+}
+
+func intern[K comparable](known map[K]int32, key K, add func(K) int32) int32 {
+	index, ok := known[key]
+	if !ok {
+		index = add(key)
+		known[key] = index
+	}
+	return index
+}
+
+// Stack returns the stack that adds frame to prefix, which is None for a root.
+func (b *Builder) Stack(prefix, frame int32) int32 {
+	fresh := int32(len(b.Stacks.Frame))
+	stack := b.stacks.Intern(prefix, frame, fresh)
+	if stack == fresh {
+		b.Stacks.Add(prefix, frame)
+	}
+	return stack
+}
+
+// Frame returns the index of a frame.
+func (b *Builder) Frame(f Frame) int32 { return intern(b.frames, f, b.Frames.Add) }
+
+// Func returns the index of a function.
+func (b *Builder) Func(f Func) int32 { return intern(b.funcs, f, b.Funcs.Add) }
+
+// Source returns the index of a source.
+func (b *Builder) Source(s Source) int32 { return intern(b.sources, s, b.Sources.Add) }
+
+// File returns the source with this file name, or None for "".
+func (b *Builder) File(name string) int32 {
+	if name == "" {
+		return None
+	}
+	return b.Source(SourceNamed(b.Strings.Intern(name)))
+}
+
+// Lib returns the index of the library with this debug name and Breakpad id.
+func (b *Builder) Lib(lib Lib) int32 {
+	return intern(b.libs, lib.key(), func([2]string) int32 {
+		b.Libs = append(b.Libs, lib)
+		return int32(len(b.Libs) - 1)
+	})
+}
+
+// LibraryResource returns the resource of the library with this name.
+func (b *Builder) LibraryResource(name string) int32 {
+	return intern(b.libraries, b.Strings.Intern(name), func(name int32) int32 {
+		return b.Resources.Add(name, None, ResourceLibrary)
+	})
+}
+
+// URLResource returns the resource of a script: its origin if it came from the
+// web or an extension, or else the URL itself.
+func (b *Builder) URLResource(script string) int32 {
+	origin, host := originOf(script)
+	return intern(b.origins, origin, func(string) int32 {
+		if host == "" {
+			return b.Resources.Add(b.Strings.Intern(origin), None, ResourceURL)
+		}
+		return b.Resources.Add(b.Strings.Intern(origin), b.Strings.Intern(host), ResourceWebhost)
+	})
+}
+
+// AddExtension makes the scripts under baseURL belong to a browser extension.
+func (b *Builder) AddExtension(baseURL, id, title string) {
+	origin, _ := originOf(baseURL)
+	intern(b.origins, origin, func(string) int32 {
+		return b.Resources.Add(b.Strings.Intern(title), b.Strings.Intern(id), ResourceAddon)
+	})
+}
+
+var defaultPorts = map[string]string{"http": ":80", "https": ":443", "moz-extension": ""}
+
+func originOf(script string) (origin, host string) {
+	// Only the scheme and authority are parsed: browsers accept paths that
+	// net/url refuses, such as one with a stray percent sign.
+	scheme, rest, _ := strings.Cut(script, "://")
+	port, isWeb := defaultPorts[strings.ToLower(scheme)]
+	if !isWeb {
+		return script, ""
+	}
+	if end := strings.IndexAny(rest, `/\?#`); end >= 0 {
+		rest = rest[:end]
+	}
+	parsed, err := url.Parse(scheme + "://" + rest)
+	if err != nil || parsed.Host == "" {
+		return script, ""
+	}
+	host = strings.TrimSuffix(strings.ToLower(parsed.Host), port)
+	return parsed.Scheme + "://" + host, host
+}
+
+// AddressFrame returns an unsymbolized frame for an address that is relative
+// to lib. Its function is named by the address, as the symbolizer expects. With
+// no lib the address is absolute and only names the function.
+func (b *Builder) AddressFrame(lib int32, address uint64) Frame {
+	fn := FuncNamed(b.Strings.Intern("0x" + strconv.FormatUint(address, 16)))
+	if lib == None {
+		return FrameOf(b.Func(fn))
+	}
+	b.Meta.Symbolicated = false
+	fn.Resource = b.LibraryResource(b.Libs[lib].Name)
+	frame := FrameOf(b.Func(fn))
+	frame.Lib, frame.Address = lib, float64(address)
+	return frame
+}
+
+// IsAddressName reports whether a function's name is a bare address, as the
+// names of unsymbolized functions are.
+func IsAddressName(name string) bool {
+	digits, ok := strings.CutPrefix(name, "0x")
+	return ok && digits != "" && strings.Trim(digits, "0123456789abcdefABCDEF") == ""
+}

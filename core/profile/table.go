@@ -1,0 +1,142 @@
+package profile
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Ref says which table the cells of a column index.
+type Ref uint8
+
+// The tables that can be indexed. A shared table refers only to itself and to
+// those after it, so one pass in this order follows every reference.
+const (
+	NoRef Ref = iota
+	StackRef
+	FrameRef
+	FuncRef
+	ResourceRef
+	SymbolRef
+	LocationRef
+	SourceRef
+	LibRef
+	CategoryRef
+	PayloadRef
+	StringRef
+	RefCount
+)
+
+// Traits say what a column may hold, and how the processed format writes it.
+type Traits uint8
+
+// The traits of a column.
+const (
+	Nullable Traits = 1 << iota // may hold None or NaN, written as null
+	Sentinel                    // may hold None, written as -1
+	Boolean                     // written as true and false
+	Inline                      // a string index, written as the string itself
+	Optional                    // may be empty as a whole, and is then left out
+	Private                     // not a column of the processed format
+)
+
+// Column describes one column, so that validating, copying, reading and
+// writing need no code for each table. One of Ints, Floats and Bytes is set.
+type Column struct {
+	Name   string
+	Ints   *[]int32
+	Floats *[]float64
+	Bytes  *[]uint8
+	Ref    Ref
+	Traits Traits
+}
+
+// Is reports whether the column has any of the traits.
+func (c *Column) Is(traits Traits) bool { return c.Traits&traits != 0 }
+
+// Len returns the number of cells.
+func (c *Column) Len() int {
+	switch {
+	case c.Ints != nil:
+		return len(*c.Ints)
+	case c.Floats != nil:
+		return len(*c.Floats)
+	}
+	return len(*c.Bytes)
+}
+
+// Table describes a table. Its first column is never optional.
+type Table struct {
+	Name string
+	// Self is how other tables refer to this one.
+	Self    Ref
+	Columns []Column
+}
+
+// Len returns the number of rows.
+func (t Table) Len() int { return t.Columns[0].Len() }
+
+// Pick replaces each column by a new one that holds the given rows. The old
+// columns stay as they are, so a copy of a table can be picked from.
+func (t Table) Pick(rows []int32) {
+	for _, c := range t.Columns {
+		pick(c.Ints, rows)
+		pick(c.Floats, rows)
+		pick(c.Bytes, rows)
+	}
+}
+
+func pick[T any](column *[]T, rows []int32) {
+	if column == nil || len(*column) == 0 {
+		return
+	}
+	old, picked := *column, make([]T, len(rows))
+	for i, row := range rows {
+		picked[i] = old[row]
+	}
+	*column = picked
+}
+
+// SortBy sorts the rows stably by keys, which has one cell for each.
+func (t Table) SortBy(keys []float64) {
+	if order := SortedOrder(keys); order != nil {
+		t.Pick(order)
+	}
+}
+
+// SortedOrder returns the indexes of keys in stable ascending order, or nil if
+// that is the order they are in. It is quickest on keys that are nearly sorted.
+func SortedOrder(keys []float64) []int32 {
+	sorted := 1
+	for sorted < len(keys) && !(keys[sorted] < keys[sorted-1]) {
+		sorted++
+	}
+	if sorted >= len(keys) {
+		return nil
+	}
+	// Split the keys into an ascending run and the strays, then merge the two.
+	run, strays := make([]int32, 0, len(keys)), []int32(nil)
+	for i, key := range keys {
+		last := len(run) - 1
+		switch {
+		case last < 0 || key >= keys[run[last]]:
+			run = append(run, int32(i))
+		case last == 0 || key >= keys[run[last-1]]:
+			strays, run[last] = append(strays, run[last]), int32(i)
+		default:
+			strays = append(strays, int32(i))
+		}
+	}
+	compare := func(a, b int32) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), int(a-b)) }
+	slices.SortFunc(strays, compare)
+	order := run[:len(keys)]
+	for i, j := len(run)-1, len(strays)-1; j >= 0; {
+		if i >= 0 && (keys[run[i]] > keys[strays[j]] || (keys[run[i]] == keys[strays[j]] && run[i] > strays[j])) {
+			order[i+j+1] = run[i]
+			i--
+		} else {
+			order[i+j+1] = strays[j]
+			j--
+		}
+	}
+	return order
+}
