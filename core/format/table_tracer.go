@@ -1,0 +1,5 @@
+package format
+
+import "github.com/tracefold/tracefold/core/input"
+
+var tracerFormats = []input.Format{}

@@ -1,0 +1,15 @@
+package input
+
+import "slices"
+
+// Keep names the threads to load. A reader may use it to save memory; whatever
+// else it returns is dropped afterwards.
+type Keep struct {
+	// Threads holds thread ids and names. Empty means all.
+	Threads []string
+}
+
+// Thread reports whether a thread is wanted.
+func (k Keep) Thread(tid, name string) bool {
+	return len(k.Threads) == 0 || slices.Contains(k.Threads, tid) || slices.Contains(k.Threads, name)
+}
