@@ -1,50 +1,51 @@
 package format
 
 import (
+	"bufio"
 	"bytes"
-	"errors"
 	"io"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/tracefold/tracefold/core/fault"
 	"github.com/tracefold/tracefold/core/input"
 	"github.com/tracefold/tracefold/core/jsonscan"
 )
 
-// readHead returns the first input.HeadSize bytes of a file.
-func readHead(file input.File) ([]byte, error) {
-	head := make([]byte, input.HeadSize)
-	n, err := io.ReadFull(file.Open(), head)
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		err = nil
-	}
-	return head[:n], err
-}
-
-// asText returns the file as UTF-8 with no byte order mark.
+// asText returns the file and its head as UTF-8 with no byte order mark.
 func asText(file input.File, head []byte) (input.File, []byte) {
+	if len(head) == 0 || head[0] < 0xef { // the lowest first byte of a mark
+		return file, head
+	}
 	decoder := func() transform.Transformer { return unicode.BOMOverride(encoding.Nop.NewDecoder()) }
 	text, _, _ := transform.Bytes(decoder(), head)
 	if bytes.Equal(text, head) {
 		return file, head
 	}
-	open := func() io.Reader { return transform.NewReader(file.Open(), decoder()) }
+	// The decoder asks for 4 KiB at a time, too little for a call to the host.
+	open := func() io.Reader {
+		return transform.NewReader(bufio.NewReaderSize(file.Open(), input.HeadSize), decoder())
+	}
 	return input.File{Name: file.Name, Size: -1, Open: open}, text
 }
 
-// detect finds the format of a file that is not a container. It returns the
-// file as that format's reader wants it, or a nil format if none claims it.
+// detect finds the format of a file that is not a container, and returns the
+// file as that format's reader wants it. If no format claims it, the error is
+// nil or says how the file fails to be JSON.
 func detect(file input.File, head []byte) (*input.Format, input.File, error) {
 	text, textHead := asText(file, head)
 	var jsonErr error
-	if bytes.HasPrefix(bytes.TrimSpace(textHead), []byte("{")) {
-		var format *input.Format
-		if format, jsonErr = detectObject(text); format != nil {
+	if startsObject(textHead) {
+		// The head nearly always decides, and is in memory.
+		format, err := detectObject(jsonscan.FromBytes(textHead))
+		if err != nil && len(head) == input.HeadSize {
+			format, err = detectObject(jsonscan.New(text.Open()))
+		}
+		if format != nil {
 			return format, text, nil
 		}
+		jsonErr = err
 	}
 	for i := range table {
 		switch format := &table[i]; {
@@ -55,15 +56,19 @@ func detect(file input.File, head []byte) (*input.Format, input.File, error) {
 			return format, text, nil
 		}
 	}
-	if jsonErr == nil && len(bytes.TrimSpace(textHead)) == 0 {
-		return nil, file, fault.At(fault.Empty, 0, "the file is empty")
-	}
 	return nil, file, jsonErr
 }
 
+// startsObject tells JSON from text that merely starts with a brace, such as
+// the folded stacks of PHP's {main}.
+func startsObject(text []byte) bool {
+	rest, ok := bytes.CutPrefix(bytes.TrimSpace(text), []byte("{"))
+	rest = bytes.TrimSpace(rest)
+	return ok && (len(rest) == 0 || rest[0] == '"')
+}
+
 // detectObject offers the members of a JSON object to the formats in turn.
-func detectObject(file input.File) (*input.Format, error) {
-	s := jsonscan.New(file.Open())
+func detectObject(s *jsonscan.Scanner) (*input.Format, error) {
 	for s.Object(); s.NextKey(); {
 		key := string(s.Key)
 		var raw []byte
@@ -74,7 +79,7 @@ func detectObject(file input.File) (*input.Format, error) {
 			return raw
 		}
 		for i := range table {
-			if claims := table[i].DetectMember; claims != nil && claims(key, value) {
+			if claims := table[i].DetectMember; claims != nil && claims(key, value) && s.Err() == nil {
 				return &table[i], nil
 			}
 		}
@@ -83,4 +88,14 @@ func detectObject(file input.File) (*input.Format, error) {
 		}
 	}
 	return nil, s.Err()
+}
+
+// detectFolder finds the format of a directory, or nil.
+func detectFolder(files []input.File) *input.Format {
+	for i := range table {
+		if claims := table[i].DetectFolder; claims != nil && claims(files) {
+			return &table[i]
+		}
+	}
+	return nil
 }

@@ -1,36 +1,117 @@
 package format
 
 import (
+	"cmp"
+	"slices"
+	"strconv"
+
 	"github.com/tracefold/tracefold/core/fault"
+	"github.com/tracefold/tracefold/core/format/container"
 	"github.com/tracefold/tracefold/core/input"
 	"github.com/tracefold/tracefold/core/profile"
 )
 
-// Open reads the files as one valid profile.
-func Open(files []input.File, options input.Options) (*profile.Profile, error) {
-	if len(files) != 1 {
-		return nil, fault.New(fault.Usage, "expected one input, got %d", len(files))
+// Open reads the profiles in the files, and in the containers among them, as
+// one valid profile. It also returns the binaries and symbol files that it came
+// across, for the caller to symbolize with; options.Symbols is not among them.
+//
+// A file that is no profile is an error if the user named it. Of several files,
+// those with "/" in their names are taken to come from a folder, and like the
+// members of an archive they may be anything.
+func Open(files []input.File, options input.Options) (*profile.Profile, []input.File, error) {
+	s, err := surveyOf(files)
+	if err != nil {
+		return nil, nil, err
 	}
-	p, err := openFile(files[0], options)
-	return p, fault.InFile(err, files[0].Name)
+	chosen, err := s.choose(options.Member)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, c := range chosen { // before the long work of reading the others
+		if c.err != nil {
+			return nil, nil, c.err
+		}
+	}
+	options.Symbols = slices.Concat(options.Symbols, s.symbols)
+	profiles := make([]*profile.Profile, len(chosen))
+	for i, c := range chosen {
+		profiles[i], err = c.read(options)
+		if err = s.walker.Verify(err); err != nil {
+			return nil, nil, fault.InFile(err, c.name)
+		}
+	}
+	p, err := combine(profiles, options.Keep)
+	if err != nil {
+		return nil, nil, err
+	}
+	if options.Member == "" {
+		s.noteUnconverted(p)
+	}
+	return p, s.symbols, nil
 }
 
-func openFile(file input.File, options input.Options) (*profile.Profile, error) {
-	head, err := readHead(file)
+func (c candidate) read(options input.Options) (p *profile.Profile, err error) {
+	if c.folder {
+		p, err = c.format.ReadFolder(c.files, options)
+	} else {
+		p, err = c.format.Read(c.files[0], options)
+	}
 	if err != nil {
 		return nil, err
 	}
-	format, file, err := detect(file, head)
-	if err != nil {
-		return nil, err
-	}
-	if format == nil {
-		return nil, fault.At(fault.UnknownFormat, 0, "this is not a profile in any format that Tracefold reads")
-	}
-	p, err := format.Read(file, options)
-	if err != nil {
-		return nil, err
-	}
-	p.Format = format.Name
+	p.Format = c.format.Name
 	return p, p.Validate()
+}
+
+func (s *survey) noteUnconverted(p *profile.Profile) {
+	const shown = 5
+	for _, err := range s.unconverted[:min(len(s.unconverted), shown)] {
+		p.Notices = append(p.Notices, "Left out "+err.Error())
+	}
+	if more := len(s.unconverted) - shown; more > 0 {
+		p.Notices = append(p.Notices, "Left out "+strconv.Itoa(more)+" more files that may be recordings.")
+	}
+}
+
+// Entry is one profile among the inputs.
+type Entry struct {
+	// Name is its path, and the value of Options.Member that opens it alone.
+	Name string
+	// Format is "" for a file that cannot be read; opening it tells why.
+	Format string
+}
+
+// List returns the profiles that Open would read as one, without reading them.
+func List(files []input.File) ([]Entry, error) {
+	s, err := surveyOf(files)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]Entry, len(s.candidates))
+	for i, c := range s.candidates {
+		entries[i].Name = c.name
+		if c.format != nil {
+			entries[i].Format = c.format.Name
+		}
+	}
+	return entries, nil
+}
+
+// Unpack returns the files with each container replaced by what it holds. A
+// compressed file loses the ending of its name that says so.
+func Unpack(files []input.File) (unpacked []input.File, err error) {
+	walker := container.Walker{File: func(leaf container.Leaf) {
+		unpacked, err = append(unpacked, plainFile(leaf)), cmp.Or(err, leaf.Err)
+	}}
+	if walker.Walk(files); err != nil {
+		return nil, err
+	}
+	return unpacked, nil
+}
+
+func combine(profiles []*profile.Profile, keep input.Keep) (*profile.Profile, error) {
+	if len(profiles) > 1 || len(keep.Threads) > 0 {
+		return nil, fault.New(fault.Unsupported, "merging profiles and choosing threads are not available")
+	}
+	return profiles[0], nil
 }

@@ -14,6 +14,9 @@ type Options struct {
 	// Symbols are the binaries and symbol files that came with the input,
 	// unpacked. Only a format that cannot name its frames later needs them.
 	Symbols []File
+	// Member picks one of the profiles in archives and folders, by its path or
+	// the last parts of it. "" opens all of them as one.
+	Member string
 	// Keep limits what is loaded, for inputs that are too large for memory.
 	Keep Keep
 }
