@@ -1,0 +1,220 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/tracefold/tracefold/core/fault"
+	"github.com/tracefold/tracefold/core/profile"
+)
+
+// Source holds what all transforms of one profile start from.
+type Source struct {
+	Profile *profile.Profile
+	// Category is that of each stack's leaf: its own, or else its caller's.
+	Category []int32
+	// sameFunc leads from each function to the first that no user could tell
+	// from it, such as the same script's function in another process.
+	sameFunc []int32
+}
+
+// NewSource prepares a valid profile, which it never changes.
+func NewSource(p *profile.Profile) *Source {
+	category, fallback := make([]int32, p.Stacks.Len()), p.Meta.DefaultCategory()
+	for stack, frame := range p.Stacks.Frame {
+		if category[stack] = p.Frames.Category[frame]; category[stack] != none {
+			continue
+		}
+		if prefix := p.Stacks.Prefix[stack]; prefix != none {
+			category[stack] = category[prefix]
+		} else {
+			category[stack] = fallback
+		}
+	}
+	return &Source{Profile: p, Category: category, sameFunc: sameFuncs(p)}
+}
+
+func sameFuncs(p *profile.Profile) []int32 {
+	uses := make([]uint8, p.Strings.Len())
+	for _, name := range p.Funcs.Name {
+		uses[name] = min(uses[name]+1, 2)
+	}
+	same, first := identity(p.Funcs.Len()), map[profile.Func]int32{}
+	for fn, name := range p.Funcs.Name {
+		if uses[name] == 1 {
+			continue
+		}
+		key := p.Funcs.Row(int32(fn))
+		if key.Resource != none {
+			key.Resource = p.Resources.Name[key.Resource]
+		}
+		if key.Source != none {
+			key.Source = p.Sources.Filename[key.Source]
+		}
+		if earlier, seen := first[key]; seen {
+			same[fn] = earlier
+		} else {
+			first[key] = int32(fn)
+		}
+	}
+	return same
+}
+
+// Stacks is part of a profile's stack table after some steps. It is immutable.
+// A row is the same frame through all steps: they change only its parent, its
+// function if it comes to stand for several, and where its samples go.
+type Stacks struct {
+	// Profile is the source's, with the functions that steps have made up.
+	Profile *profile.Profile
+	// A parent precedes its children, and siblings may have one function.
+	Prefix, Func, Category []int32
+	// Target is the row that now ends the samples that began at a row, or None.
+	Target []int32
+	// Origin leads from a row to the source's stack, and Row back or to None.
+	Origin, Row []int32
+
+	source *Source
+}
+
+// Stacks returns the stacks that are marked in used, and their callers, which
+// it marks as well.
+func (src *Source) Stacks(used []bool) *Stacks {
+	table := &src.Profile.Stacks
+	count := MarkCallers(table.Prefix, used)
+	s := &Stacks{
+		Profile: src.Profile, source: src, Target: identity(count),
+		Origin: make([]int32, 0, count), Row: make([]int32, len(used)),
+	}
+	for stack, isUsed := range used {
+		s.Row[stack] = none
+		if isUsed {
+			s.Row[stack], s.Origin = int32(len(s.Origin)), append(s.Origin, int32(stack))
+		}
+	}
+	s.Prefix, s.Func, s.Category = make([]int32, count), make([]int32, count), lookUp(src.Category, s.Origin)
+	for row, stack := range s.Origin {
+		s.Func[row] = src.sameFunc[src.Profile.Frames.Func[table.Frame[stack]]]
+		if s.Prefix[row] = table.Prefix[stack]; s.Prefix[row] != none {
+			s.Prefix[row] = s.Row[s.Prefix[row]]
+		}
+	}
+	return s
+}
+
+// MarkCallers marks the ancestors of marked rows, and counts all marks.
+func MarkCallers(prefix []int32, marked []bool) (count int) {
+	for row := len(prefix) - 1; row >= 0; row-- {
+		if marked[row] {
+			if count++; prefix[row] != none {
+				marked[prefix[row]] = true
+			}
+		}
+	}
+	return count
+}
+
+// Renamed reports whether a row stands for several frames, so that the calls
+// of its own frame no longer count.
+func (s *Stacks) Renamed(row int32) bool { return int(s.Func[row]) >= len(s.source.sameFunc) }
+
+// Apply returns the stacks after one more step. The step must be parsed, and
+// must not select by markers: see KeepTimes.
+func (s *Stacks) Apply(step Step) (*Stacks, error) {
+	next, err := s.apply(&step)
+	if err != nil && step.Optional && fault.From(err, fault.Internal).Code == fault.NotFound {
+		return s, nil
+	}
+	return next, err
+}
+
+func (s *Stacks) apply(step *Step) (*Stacks, error) {
+	op, next := operations()[step.Op], *s
+	p := &pass{prefix: s.Prefix, parent: slices.Clone(s.Prefix), target: identity(len(s.Prefix))}
+	if op.onPath != nil {
+		keys, path, err := s.pathKeys(step)
+		if err != nil {
+			return nil, err
+		}
+		op.onPath(p, keys, path)
+	} else {
+		match, err := s.match(selector{step.Kind, step.Value, step.Func})
+		if err != nil {
+			return nil, err
+		}
+		if step.Within == "" {
+			op.onFrames(p, match)
+		} else {
+			within, err := s.match(step.within())
+			if err != nil {
+				return nil, err
+			}
+			p.focusSelf(match, within)
+		}
+		if op.renames && step.Kind != KindFunc {
+			next.rename(match, step)
+		}
+	}
+	next.Prefix, next.Target = p.parent, lookUp(p.target, s.Target)
+	return &next, nil
+}
+
+// rename gives the matching rows a function named after the step's value.
+func (s *Stacks) rename(match []bool, step *Step) {
+	p := *s.Profile
+	if p.Strings.Find(step.Value) == none {
+		p.Strings = p.Strings.Fork()
+	}
+	made := profile.FuncNamed(p.Strings.Intern(step.Value))
+	made.IsJS = step.Kind == KindType && step.Value == "js"
+	if step.Kind == KindResource {
+		made.Resource = int32(slices.Index(p.Resources.Name, made.Name))
+		kind := p.Resources.Type[made.Resource]
+		made.IsJS = kind != profile.ResourceLibrary && kind != profile.ResourceUnknown
+	}
+	fn := int32(len(s.source.sameFunc))
+	for int(fn) < p.Funcs.Len() && p.Funcs.Row(fn) != made {
+		fn++
+	}
+	if int(fn) == p.Funcs.Len() {
+		clip(p.Funcs.Table())
+		p.Funcs.Add(made)
+	}
+	s.Profile, s.Func = &p, slices.Clone(s.Func)
+	for row, matches := range match {
+		if matches {
+			s.Func[row] = fn
+		}
+	}
+}
+
+// clip makes the next append to a copied table leave the original alone.
+func clip(table profile.Table) {
+	for _, c := range table.Columns {
+		switch {
+		case c.Ints != nil:
+			*c.Ints = slices.Clip(*c.Ints)
+		case c.Floats != nil:
+			*c.Floats = slices.Clip(*c.Floats)
+		default:
+			*c.Bytes = slices.Clip(*c.Bytes)
+		}
+	}
+}
+
+func identity(n int) []int32 {
+	rows := make([]int32, n)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}
+
+// lookUp returns the cell of table at each index, and None for None.
+func lookUp(table, indexes []int32) []int32 {
+	cells := make([]int32, len(indexes))
+	for i, index := range indexes {
+		if cells[i] = none; index != none {
+			cells[i] = table[index]
+		}
+	}
+	return cells
+}
