@@ -1,0 +1,2 @@
+// Package query answers the questions that the API asks about one profile.
+package query
