@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tracefold/tracefold/core/edit"
 	"github.com/tracefold/tracefold/core/fault"
 	"github.com/tracefold/tracefold/core/format/container"
 	"github.com/tracefold/tracefold/core/input"
@@ -109,9 +110,28 @@ func Unpack(files []input.File) (unpacked []input.File, err error) {
 	return unpacked, nil
 }
 
+// combine merges the profiles, and drops the threads that are not wanted. It
+// chooses first, since merging renames the ids that several inputs have.
 func combine(profiles []*profile.Profile, keep input.Keep) (*profile.Profile, error) {
-	if len(profiles) > 1 || len(keep.Threads) > 0 {
-		return nil, fault.New(fault.Unsupported, "merging profiles and choosing threads are not available")
+	if len(keep.Threads) == 0 {
+		return edit.Merge(profiles), nil
 	}
-	return profiles[0], nil
+	var known []string
+	for i, p := range profiles {
+		var wanted []*profile.Thread
+		for _, t := range p.Threads {
+			if known = append(known, t.TID, t.Name); keep.Thread(t.TID, t.Name) {
+				wanted = append(wanted, t)
+			}
+		}
+		if len(wanted) < len(p.Threads) {
+			profiles[i] = edit.Compact(edit.KeepThreads(p, wanted))
+		}
+	}
+	for _, name := range keep.Threads {
+		if !slices.Contains(known, name) {
+			return nil, fault.Unknown(fault.NotFound, "thread", name, slices.Values(known))
+		}
+	}
+	return edit.Merge(profiles), nil
 }
