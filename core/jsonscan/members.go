@@ -29,14 +29,13 @@ func (m *Member) Value(object []byte) []byte { return object[m.ValueStart:m.End]
 func (s *Scanner) Members() (object []byte, members []Member) {
 	s.Peek()
 	outer, start := s.hold(), s.Offset()
+	s.Object()
+	return s.membersFrom(start, outer)
+}
+
+func (s *Scanner) membersFrom(start int64, outer bool) (object []byte, members []Member) {
 	s.members = s.members[:0]
-	for s.Object(); ; {
-		if s.plainMembers(int(start - s.base)) {
-			break
-		}
-		if !s.next('}', "',' or '}'") {
-			break
-		}
+	for !s.plainMembers(int(start-s.base)) && s.next('}', "',' or '}'") {
 		s.anyMember(start)
 	}
 	if s.err != nil {
