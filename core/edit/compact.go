@@ -8,42 +8,36 @@ import (
 )
 
 // Compact returns p with only the strings, payloads, libraries, pages and shared
-// rows that its threads lead to. Categories and schemas all stay.
-func Compact(p *profile.Profile) *profile.Profile {
+// rows that its threads lead to. Categories and schemas all stay. A table that
+// loses no row is shared with p, and so are the columns that refer to it.
+func Compact(p *profile.Profile) *profile.Profile { return compact(p, false) }
+
+// compact with reintern builds a new string table even if no string is dropped.
+func compact(p *profile.Profile, reintern bool) *profile.Profile {
 	out := withOwnThreads(p)
-	out.Strings = new(profile.Strings)
-	r := newRenumbering(p.Strings, out.Strings)
+	r := new(renumbering)
 	var kept [profile.RefCount][]int32
 	for ref, used := range usedRows(p) {
-		if used != nil {
+		if slices.Contains(used, false) {
 			kept[ref], r.rows[ref] = numberRows(used)
 		}
 	}
-
 	for _, table := range out.SharedTables() {
-		table.Pick(kept[table.Self])
-		r.table(table)
-	}
-	out.Libs = make([]profile.Lib, len(kept[profile.LibRef]))
-	for i, lib := range kept[profile.LibRef] {
-		out.Libs[i] = p.Libs[lib]
-	}
-	for _, t := range out.Threads {
-		r.thread(t)
-	}
-
-	out.Payloads = p.Payloads.Pick(kept[profile.PayloadRef])
-	stringFields := perType(out.Strings, p.Meta.StringFields)
-	var mapper profile.NumberMapper
-	textNumber := r.textNumber
-	for i, payloadType := range payloadTypes(out) {
-		if keys := stringFields(payloadType); keys != nil {
-			old := out.Payloads.Bytes(int32(i))
-			if text := mapper.Map(old, keys, textNumber); !bytes.Equal(text, old) {
-				out.Payloads.Replace(int32(i), text)
-			}
+		if rows := kept[table.Self]; rows != nil {
+			table.Pick(rows)
 		}
 	}
+	if rows := kept[profile.LibRef]; rows != nil {
+		out.Libs = make([]profile.Lib, len(rows))
+		for i, lib := range rows {
+			out.Libs[i] = p.Libs[lib]
+		}
+	}
+	if rows := kept[profile.PayloadRef]; rows != nil {
+		out.Payloads = p.Payloads.Pick(rows)
+	}
+	r.profile(out)
+	compactStrings(out, reintern)
 	dropUnusedPages(out)
 	return out
 }

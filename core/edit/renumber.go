@@ -11,7 +11,7 @@ type renumbering struct {
 	// rows holds the new index of each old row. A nil list changes nothing.
 	rows [profile.RefCount][]int32
 
-	// A string is copied when it is first asked for.
+	// A string is copied when it is first asked for. Without to, strings stay as they are.
 	from, to *profile.Strings
 	copied   []int32 // the new index plus 1, or 0
 }
@@ -40,7 +40,7 @@ func (r *renumbering) textNumber(old float64) float64 {
 func (r *renumbering) table(t profile.Table) {
 	for _, c := range t.Columns {
 		rows := r.rows[c.Ref]
-		if c.Ref == profile.StringRef {
+		if c.Ref == profile.StringRef && r.to != nil {
 			*c.Ints = mapCells(*c.Ints, r.text)
 		} else if rows != nil {
 			*c.Ints = lookUpCells(*c.Ints, rows)
@@ -53,7 +53,24 @@ func (r *renumbering) thread(t *profile.Thread) {
 	for _, table := range t.Tables() {
 		r.table(table)
 	}
-	editObject(&t.Extra, "jsTracer", func(events *profile.Object) { editNumbers(events, r.textNumber, "events") })
+	if r.to != nil {
+		mapTracerEvents(t, r.textNumber)
+	}
+}
+
+// mapTracerEvents changes the string indexes of a thread's JS tracer.
+func mapTracerEvents(t *profile.Thread, change func(float64) float64) {
+	editObject(&t.Extra, "jsTracer", func(events *profile.Object) { editNumbers(events, change, "events") })
+}
+
+// profile renumbers every column of a profile that has its own threads.
+func (r *renumbering) profile(p *profile.Profile) {
+	for _, table := range p.SharedTables() {
+		r.table(table)
+	}
+	for _, t := range p.Threads {
+		r.thread(t)
+	}
 }
 
 // mapCells returns a column in which each index is changed and None stays.
