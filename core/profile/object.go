@@ -73,7 +73,7 @@ func (o Object) Text(key string) string {
 
 // Float returns a numeric member, or NaN.
 func (o Object) Float(key string) float64 {
-	if value, err := strconv.ParseFloat(asString(o.Get(key)), 64); err == nil {
+	if value, err := strconv.ParseFloat(AsString(o.Get(key)), 64); err == nil {
 		return value
 	}
 	return math.NaN()

@@ -23,7 +23,7 @@ func (p *Profile) AppendPayload(dst []byte, payload, cause int32) []byte {
 		return append(dst, "null"...)
 	case cause == None:
 		return append(dst, text...)
-	case strings.HasSuffix(asString(text), CauseEnd):
+	case strings.HasSuffix(AsString(text), CauseEnd):
 		dst = append(dst, text[:len(text)-len("null}}")]...)
 		return append(jsonwrite.AppendInt(dst, int64(cause)), "}}"...)
 	}
@@ -49,7 +49,7 @@ func (m *NumberMapper) Map(payload []byte, keys []string, change func(float64) f
 	done := int32(0)
 	for i := range members {
 		member := &members[i]
-		if text[member.ValueStart] > '9' || !slices.Contains(keys, asString(member.Key(text))) {
+		if text[member.ValueStart] > '9' || !slices.Contains(keys, AsString(member.Key(text))) {
 			continue
 		}
 		if value := m.scanner.Number(member.Value(text)); !math.IsNaN(value) {

@@ -39,7 +39,7 @@ func (t *Texts) Bytes(i int32) []byte {
 }
 
 // Get returns a text without copying it. None gives "".
-func (t *Texts) Get(i int32) string { return asString(t.Bytes(i)) }
+func (t *Texts) Get(i int32) string { return AsString(t.Bytes(i)) }
 
 // Add appends a copy of text and returns its index.
 func (t *Texts) Add(text []byte) int32 {
@@ -55,8 +55,18 @@ func (t *Texts) Add(text []byte) int32 {
 	return int32(len(t.spans) - 1)
 }
 
+// Truncate takes back the texts from index n on, which nothing may refer to.
+func (t *Texts) Truncate(n int) {
+	if n < len(t.spans) {
+		first := t.spans[n]
+		clear(t.chunks[first.Chunk+1:])
+		t.chunks = append(t.chunks[:first.Chunk], t.chunks[first.Chunk][:first.Start])
+		t.spans = t.spans[:n]
+	}
+}
+
 // Strings is the shared string table. Intern gives equal strings one index.
-// Add and Reserve do not, so only marker payloads may refer to their results;
+// Add does not, so only marker payloads may refer to its results;
 // every string column holds interned indexes, which compare as their texts do.
 type Strings struct {
 	Texts
@@ -80,7 +90,7 @@ func (s *Strings) InternBytes(text []byte) int32 {
 		s.rehash()
 	}
 	hash := hashText(text)
-	slot := s.slotOf(asString(text), hash)
+	slot := s.slotOf(AsString(text), hash)
 	if slot.entry == 0 {
 		*slot = stringSlot{hash, s.Add(text) + 1}
 		s.used++
@@ -95,13 +105,6 @@ func (s *Strings) Find(text string) int32 {
 	}
 	return s.slotOf(text, hashText(unsafe.Slice(unsafe.StringData(text), len(text)))).entry - 1
 }
-
-// Reserve returns an index for a string that is not known yet. It reads as ""
-// until Alias gives it its text.
-func (s *Strings) Reserve() int32 { return s.Add(nil) }
-
-// Alias makes a reserved index read as another one.
-func (s *Strings) Alias(reserved, target int32) { s.spans[reserved] = s.spans[target] }
 
 // All returns the texts that a column of string indexes refers to.
 func (s *Strings) All(column []int32) iter.Seq[string] {
@@ -139,7 +142,8 @@ func (s *Strings) rehash() {
 	}
 }
 
-func asString(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
+// AsString returns text without copying it. The result lasts as long as text stays as it is.
+func AsString(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 func wordOf(text string, i int) uint64 {
 	return *(*uint64)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), i))
@@ -169,9 +173,9 @@ func hashText(text []byte) uint32 {
 	hash := uint64(len(text))
 	if last := len(text) - 8; last >= 0 {
 		for i := 0; i < last; i += 8 {
-			hash = bits.RotateLeft64((hash^wordOf(asString(text), i))*goldenRatio, 29)
+			hash = bits.RotateLeft64((hash^wordOf(AsString(text), i))*goldenRatio, 29)
 		}
-		hash ^= wordOf(asString(text), last)
+		hash ^= wordOf(AsString(text), last)
 	} else {
 		for _, c := range text {
 			hash = hash<<8 | uint64(c)

@@ -1,3 +1,4 @@
+// Package processed reads and writes Firefox Profiler's processed format.
 package processed
 
 import (

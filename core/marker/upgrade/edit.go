@@ -27,7 +27,9 @@ func OfType(p *profile.Profile, payloadType string) Filter {
 // Mentioning picks the markers whose payload has this word as a key or a value.
 func Mentioning(p *profile.Profile, word string) Filter {
 	quoted := []byte(`"` + word + `"`)
-	return func(m *profile.Markers, row int) bool { return bytes.Contains(p.Payloads.Bytes(m.Payload[row]), quoted) }
+	return func(m *profile.Markers, row int) bool {
+		return bytes.Contains(p.Payloads.Bytes(m.Payload[row]), quoted)
+	}
 }
 
 // Edit calls change with the payload of each picked marker that has one, and

@@ -1,0 +1,110 @@
+package gecko
+
+import (
+	"github.com/tracefold/tracefold/core/jsonscan"
+	"github.com/tracefold/tracefold/core/profile"
+)
+
+// An action is what processing does with one member of a payload.
+type action uint8
+
+const (
+	keep action = iota
+	drop
+	shiftTime
+	mapString
+	quote
+	takeCause
+	noteWindow
+)
+
+type rule struct {
+	key    string
+	action action
+}
+
+// kind holds the rules for the payloads of one type in one process.
+type kind struct {
+	// quoted is the type as it is written, and index is its string.
+	quoted string
+	index  int32
+	// rules is indexed by the length of their keys, the longest together.
+	rules [32][]rule
+	// others is the action for a member that has no rule.
+	others action
+	// convert replaces the rules for the rare types that change in depth.
+	convert func(m *markerReader, payload profile.Object, row *profile.Marker) *profile.Samples
+
+	// Equal payloads often follow each other, and are stored once.
+	lastPayload int32
+	lastWindow  float64
+}
+
+var (
+	payloadTimes = []string{"startTime", "endTime"}
+	networkTimes = []string{
+		"domainLookupStart", "domainLookupEnd", "connectStart", "tcpConnectEnd", "secureConnectionStart",
+		"connectEnd", "requestStart", "responseStart", "responseEnd",
+	}
+	ipcFields = []string{"type", "startTime", "endTime", "messageType", "messageSeqno", "side", "direction", "phase", "sync", "threadId"}
+)
+
+// add adds rules. For each key, the first one counts.
+func (k *kind) add(a action, keys ...string) {
+	for _, key := range keys {
+		slot := &k.rules[min(len(key), len(k.rules)-1)]
+		*slot = append(*slot, rule{key, a})
+	}
+}
+
+func (k *kind) actionFor(key []byte) action {
+	for _, r := range k.rules[min(len(key), len(k.rules)-1)] {
+		if profile.SameText(r.key, profile.AsString(key)) {
+			return r.action
+		}
+	}
+	return k.others
+}
+
+// kindOf returns the rules for a type, given as it is written. Nil is no type.
+func (m *markerReader) kindOf(quoted []byte) *kind {
+	if k := m.lastKind; k != nil && profile.SameText(k.quoted, profile.AsString(quoted)) {
+		return k
+	}
+	index := int32(profile.None)
+	if len(quoted) > 0 && quoted[0] == '"' {
+		index = m.p.Strings.InternBytes(jsonscan.Unquote(quoted))
+	}
+	k := m.kinds[index]
+	if k == nil {
+		k = m.newKind(string(quoted), index)
+		m.kinds[index] = k
+	}
+	m.lastKind = k
+	return k
+}
+
+func (m *markerReader) newKind(quoted string, index int32) *kind {
+	name := m.p.Strings.Get(index)
+	k := &kind{quoted: quoted, index: index, convert: converters[name], lastPayload: profile.None}
+	if m.process.shift != 0 {
+		k.add(shiftTime, payloadTimes...)
+		if name == "Network" {
+			k.add(shiftTime, networkTimes...)
+		}
+	}
+	if name == "IPC" {
+		k.add(keep, ipcFields...)
+		k.add(quote, "otherPid")
+		k.others = drop
+		return k
+	}
+	k.add(takeCause, "stack")
+	k.add(noteWindow, "innerWindowID")
+	fields := m.p.Meta.StringFields(name)
+	k.add(mapString, fields...)
+	if fields == nil && index != profile.None && m.p.Meta.Schema(name) == nil {
+		m.process.unexplained = append(m.process.unexplained, index)
+	}
+	return k
+}

@@ -1,0 +1,146 @@
+package gecko
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tracefold/tracefold/core/jsonscan"
+	"github.com/tracefold/tracefold/core/jsonwrite"
+	"github.com/tracefold/tracefold/core/profile"
+)
+
+// thread is a thread whose stacks and marker names still index its own tables.
+type thread struct {
+	*profile.Thread
+	members profile.Object
+	stacks  profile.StackTable
+	frames  rawFrames
+	strings threadStrings
+	// windows holds the innerWindowIDs that its payloads and frames use.
+	windows map[float64]bool
+	// dropped marks a thread that the user does not want.
+	dropped bool
+}
+
+// rawFrames is a thread's frame table. Only Location is always there.
+type rawFrames struct {
+	Location, RelevantForJS, Line, Column, Category, Subcategory []int32
+	InnerWindowID                                                []float64
+}
+
+// threadStrings is a thread's string table.
+type threadStrings struct {
+	texts *profile.Texts
+	first int32
+	// shared holds each string's index in the profile plus 1, or 0 until needed.
+	shared []int32
+}
+
+func (t *threadStrings) has(i int32) bool { return uint32(i) < uint32(len(t.shared)) }
+
+func (t *threadStrings) get(i int32) string { return t.texts.Get(t.first + i) }
+
+// intern returns the index in the profile of a string that the thread has.
+func (t *threadStrings) intern(i int32, into *profile.Strings) int32 {
+	if t.shared[i] == 0 {
+		t.shared[i] = into.Intern(t.get(i)) + 1
+	}
+	return t.shared[i] - 1
+}
+
+func (r *reader) readThread(s *jsonscan.Scanner, p *process) *thread {
+	t := &thread{Thread: profile.NewThread("", "", ""), windows: map[float64]bool{}}
+	payloads, strings := r.Payloads.Len(), r.threadStrings.Len()
+	r.markers.begin(t)
+	for s.Object(); s.NextKey(); {
+		switch key := string(s.Key); {
+		case s.Null():
+			t.members.Set(key, []byte("null"))
+		case key == "samples":
+			r.readSamples(s, &t.Samples)
+		case key == "markers":
+			readTable(s, r.markers.readRows)
+		case key == "stackTable":
+			r.tables.read(s, ints("frame", &t.stacks.Frame), ints("prefix", &t.stacks.Prefix))
+		case key == "frameTable":
+			f := &t.frames
+			r.tables.read(s, ints("location", &f.Location), ints("relevantForJS", &f.RelevantForJS),
+				floats("innerWindowID", &f.InnerWindowID), ints("line", &f.Line), ints("column", &f.Column),
+				ints("category", &f.Category), ints("subcategory", &f.Subcategory))
+		case key == "stringTable":
+			t.strings = r.readStrings(s)
+		default:
+			t.members = append(t.members, readMember(s, key))
+		}
+	}
+	if !r.keep.Thread(t.members.Text("tid"), t.members.Text("name")) {
+		r.Payloads.Truncate(payloads)
+		r.threadStrings.Truncate(strings)
+		return &thread{Thread: profile.NewThread("", "", ""), members: t.members, dropped: true}
+	}
+	r.markers.end(s)
+	for i, time := range t.Samples.Time {
+		t.Samples.Time[i] = profile.RoundTime(time + p.shift)
+	}
+	t.Samples.Table("samples").SortBy(t.Samples.Time)
+	return t
+}
+
+func (r *reader) readSamples(s *jsonscan.Scanner, t *profile.Samples) {
+	r.tables.read(s, floats("time", &t.Time), ints("stack", &t.Stack), floats("threadCPUDelta", &t.CPUDelta),
+		floats("eventDelay", &t.EventDelay), floats("responsiveness", &t.Responsiveness), floats("argumentValues", &t.ArgumentValues))
+	if len(t.Time) != len(t.Stack) {
+		s.Fail("the schema of the samples that end here lacks time or stack")
+		t.Time = nil
+	}
+	t.CPUDelta, t.ArgumentValues = nilIfNull(t.CPUDelta), nilIfNull(t.ArgumentValues)
+	if len(t.EventDelay) > 0 {
+		t.Responsiveness = nil
+	}
+}
+
+func (r *reader) readStrings(s *jsonscan.Scanner) threadStrings {
+	first := r.threadStrings.Len()
+	for s.Array(); s.More(); {
+		if s.Peek() == '"' {
+			r.threadStrings.Add(s.Bytes())
+		} else {
+			r.threadStrings.Add([]byte(s.Text()))
+		}
+	}
+	return threadStrings{&r.threadStrings, int32(first), make([]int32, r.threadStrings.Len()-first)}
+}
+
+// describe fills in all of the processed thread but its tables.
+func (t *thread) describe(p *process) {
+	o := t.members.Only("name", "pid", "tid", "processType", "processName", "eTLD+1", "isPrivateBrowsing", "userContextId", "tracedObjectShapes")
+	o.SetDefault("processName", `""`)
+	o.SetBool("isMainThread", o.Text("name") == mainThread)
+	o.SetFloat("processStartupTime", p.shift)
+	o.SetFloat("processShutdownTime", p.shifted(p.meta.Float("shutdownTime")))
+	o.SetFloat("registerTime", p.shifted(t.members.FloatOr("registerTime", 0)))
+	o.SetFloat("unregisterTime", p.shifted(t.members.Float("unregisterTime")))
+	o.Set("pausedRanges", profile.ListJSON(profile.ParseList(p.members.Get("pausedRanges")), p.shiftedRange))
+	if t.members.Text("tracedValues") != "" {
+		o.Set("tracedValuesBuffer", t.members.Get("tracedValues"))
+	}
+	if len(t.windows) > 0 {
+		o.Set("usedInnerWindowIDs", numbersJSON(t.windows))
+	}
+	described := profile.ParseThread(o)
+	described.Samples, described.JSAllocations, described.NativeAllocations = t.Samples, t.JSAllocations, t.NativeAllocations
+	described.Markers = t.Markers
+	*t.Thread = *described
+}
+
+func (p *process) shiftedRange(text []byte) []byte {
+	span := profile.ParseObject(text)
+	for _, key := range []string{"startTime", "endTime"} {
+		span.SetFloat(key, p.shifted(span.Float(key)))
+	}
+	return span.JSON()
+}
+
+func numbersJSON(set map[float64]bool) []byte {
+	return profile.ListJSON(slices.Sorted(maps.Keys(set)), func(v float64) []byte { return jsonwrite.AppendFloat(nil, v) })
+}
