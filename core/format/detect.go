@@ -1,40 +1,17 @@
 package format
 
 import (
-	"bufio"
 	"bytes"
-	"io"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/tracefold/tracefold/core/input"
 	"github.com/tracefold/tracefold/core/jsonscan"
 )
 
-// asText returns the file and its head as UTF-8 with no byte order mark.
-func asText(file input.File, head []byte) (input.File, []byte) {
-	if len(head) == 0 || head[0] < 0xef { // the lowest first byte of a mark
-		return file, head
-	}
-	decoder := func() transform.Transformer { return unicode.BOMOverride(encoding.Nop.NewDecoder()) }
-	text, _, _ := transform.Bytes(decoder(), head)
-	if bytes.Equal(text, head) {
-		return file, head
-	}
-	// The decoder asks for 4 KiB at a time, too little for a call to the host.
-	open := func() io.Reader {
-		return transform.NewReader(bufio.NewReaderSize(file.Open(), input.HeadSize), decoder())
-	}
-	return input.File{Name: file.Name, Size: -1, Open: open}, text
-}
-
 // detect finds the format of a file that is not a container, and returns the
 // file as that format's reader wants it. If no format claims it, the error is
 // nil or says how the file fails to be JSON.
 func detect(file input.File, head []byte) (*input.Format, input.File, error) {
-	text, textHead := asText(file, head)
+	text, textHead := file.AsText(head)
 	var jsonErr error
 	if startsObject(textHead) {
 		// The head nearly always decides, and is in memory.

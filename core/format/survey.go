@@ -71,7 +71,7 @@ func (s *survey) sortFile(leaf container.Leaf) {
 		s.candidates = append(s.candidates, candidate{name: leaf.Name, err: leaf.Err})
 		return
 	}
-	_, textHead := asText(leaf.File, leaf.Head)
+	_, textHead := leaf.File.AsText(leaf.Head)
 	if isSymbolFile(textHead) {
 		s.symbols = append(s.symbols, plainFile(leaf))
 		return
