@@ -1,6 +1,10 @@
 // Package symbolize gives names, lines and inlined frames to the addresses of a
 // profile, from binaries and symbol files.
 //
+// A Session collects the addresses of each module (module.go), finds the sources
+// that belong to it (attach.go), has each resolve the module's batch, and writes
+// the answers into a copy of the profile (rewrite.go).
+//
 // # What a reader must do
 //
 // A reader describes each binary as a profile.Lib with Name, Path, DebugName and

@@ -1,35 +1,28 @@
 package symbolize
 
 import (
-	"debug/elf"
-	"errors"
-
 	"github.com/tracefold/tracefold/core/fault"
 	"github.com/tracefold/tracefold/core/input"
 	"github.com/tracefold/tracefold/core/symbolize/demangle"
 )
 
 // FunctionNames returns the demangled name of the function at each virtual
-// address of an ELF file, or "" where it has none.
-func FunctionNames(file input.File, addresses []uint64) ([]string, error) {
-	file, err := file.Seekable()
+// address of an ELF file, or "" where its symbol table has none.
+func FunctionNames(file input.File, addresses []uint64) (names []string, err error) {
+	defer func() { err = fault.InFile(err, file.Name) }()
+	defer explainDamage(&err)
+	sources, err := openBinary(file, openELF)
 	if err != nil {
-		return nil, fault.InFile(err, file.Name)
+		return nil, err
 	}
-	binary, err := elf.NewFile(file.At)
+	table, err := sources[0].resolver.(*elfFile).symbolTable()
 	if err != nil {
-		return nil, fault.InFile(err, file.Name)
+		return nil, err
 	}
-	symbols, err := binary.Symbols()
-	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
-		return nil, fault.InFile(err, file.Name)
-	}
-	names := make([]string, len(addresses))
+	names = make([]string, len(addresses))
 	for i, address := range addresses {
-		for _, s := range symbols {
-			if elf.ST_TYPE(s.Info) == elf.STT_FUNC && address-s.Value < s.Size {
-				names[i] = demangle.Name(s.Name)
-			}
+		if f := table.find(address); f != nil {
+			names[i] = demangle.Name(f.name)
 		}
 	}
 	return names, nil
