@@ -12,7 +12,8 @@ const (
 	instant                      // has no end
 	incomplete                   // one end is unknown
 	paired                       // link is the raw row of the start
-	message                      // link indexes ipcIndex.phases
+	ofMessage                    // link indexes ipcIndex.phases
+	unjoined                     // an IPC row that joinMessages has yet to see
 )
 
 // jankThreshold is the event delay, in ms, from which a thread counts as stuck.
@@ -22,11 +23,34 @@ const jankThreshold = 50
 // order, and then the Jank markers. Of the rows that make up a marker the last
 // stands for it; the others are hidden, but have its times too.
 type derived struct {
+	thread     int32
 	raw        *profile.Markers
 	start, end []float64
 	name, kind []int32
 	link       []int32
 	flags      []uint8
+	// hasUnjoined is set while some rows are unjoined.
+	hasUnjoined bool
+	// ownCategory is that of the rows that are not raw.
+	ownCategory int32
+}
+
+func (d *derived) category(row int32) int32 {
+	if int(row) < len(d.raw.Category) {
+		return d.raw.Category[row]
+	}
+	return d.ownCategory
+}
+
+// cause returns the stack that led to a marker. That of its start comes first.
+func (d *derived) cause(row int32) int32 {
+	if int(row) >= d.raw.Len() {
+		return profile.None
+	}
+	if d.flags[row]&paired != 0 && d.raw.Cause[d.link[row]] != profile.None {
+		row = d.link[row]
+	}
+	return d.raw.Cause[row]
 }
 
 func (x *Index) derive(thread int) *derived {
@@ -37,17 +61,19 @@ func (x *Index) derive(thread int) *derived {
 	janks := findJank(&t.Samples)
 	n := t.Markers.Len() + len(janks)
 	d := &derived{
+		thread: int32(thread), ownCategory: x.p.Meta.DefaultCategory(),
 		raw: &t.Markers, start: make([]float64, n), end: make([]float64, n),
 		name: make([]int32, n), kind: make([]int32, n), link: make([]int32, n), flags: make([]uint8, n),
 	}
-	j := joiner{Index: x, derived: d, thread: thread, requests: map[string]int32{}, windows: map[string]int32{}}
+	j := joiner{Index: x, derived: d, requests: map[string]int32{}, windows: map[string]int32{}}
+	x.growKinds()
 	j.first, j.last = recordedSpan(t, x.p.Meta.Interval)
 	for from := 0; from < d.raw.Len(); from += batch {
 		j.addRows(from, min(from+batch, d.raw.Len()))
 	}
 	for i, jank := range janks {
 		row := d.raw.Len() + i
-		d.start[row], d.end[row], d.name[row], d.kind[row] = jank[0], jank[1], nameJank, jankKind
+		d.start[row], d.end[row], d.name[row], d.kind[row] = jank[0], jank[1], x.ownName[nameJank], jankKind
 	}
 	x.derived[thread] = d
 	return d
@@ -100,7 +126,6 @@ func findJank(samples *profile.Samples) (spans [][2]float64) {
 type joiner struct {
 	*Index
 	*derived
-	thread      int
 	first, last float64
 
 	// The open starts of one name and thread form a chain through link.
@@ -114,7 +139,12 @@ type joiner struct {
 func (j *joiner) addRows(from, to int) {
 	d, raw := j.derived, j.raw
 	for row := from; row < to; row++ {
-		k := j.kindOf(raw.Type[row])
+		k := noKind
+		if payloadType := raw.Type[row]; payloadType != profile.None {
+			if k = j.kindOfType[payloadType]; k == noKind {
+				k = j.kindOf(payloadType)
+			}
+		}
 		d.name[row], d.kind[row] = raw.Name[row]+ownNames, k
 		if joining := j.kinds[k].joining; joining != byPhase && j.addJoined(joining, int32(row)) {
 			continue
@@ -182,12 +212,16 @@ func (j *joiner) close(opened, row int32, latest float64) {
 	}
 	j.start[row], j.end[row], j.flags[row], j.link[row] = j.start[opened], end, paired, opened
 	j.end[opened], j.flags[opened] = end, hidden
+	if j.kind[row] == noKind {
+		j.kind[row] = j.kind[opened]
+	}
 }
 
 // addJoined enters a row that is joined by its payload, and reports whether it is one.
 func (j *joiner) addJoined(joining joining, row int32) bool {
 	if joining == byMessage {
-		return j.addMessagePhase(row)
+		j.flags[row], j.hasUnjoined = unjoined, true
+		return true
 	}
 	j.reader.read(j.p.Payloads.Bytes(j.raw.Payload[row]))
 	if joining == byWindow {

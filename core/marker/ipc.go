@@ -19,10 +19,8 @@ const (
 type ipcPhase struct {
 	thread, row int32
 	message     int32
-	// messageType and otherPID index ipcIndex.texts.
-	messageType, otherPID int32
-	step                  uint8
-	sync                  bool
+	step        uint8
+	sync        bool
 }
 
 func (ph *ipcPhase) sending() bool { return ph.step <= sendEnded }
@@ -31,8 +29,8 @@ func (ph *ipcPhase) sending() bool { return ph.step <= sendEnded }
 type ipcIndex struct {
 	texts  profile.Strings
 	phases []ipcPhase // by thread, then by row
-	// next holds for each thread the first of its phases that is not derived yet.
-	next []int32
+	// first holds the first phase of each thread.
+	first []int32
 	// messages holds the phase of each step, or None.
 	messages [][ipcSteps]int32
 
@@ -40,8 +38,8 @@ type ipcIndex struct {
 	channels, series, numbers profile.PairIndex
 }
 
-func (x *Index) joinMessages() *ipcIndex {
-	ipc := &ipcIndex{next: make([]int32, len(x.p.Threads))}
+func (x *Index) indexMessages() *ipcIndex {
+	ipc := &ipcIndex{first: make([]int32, len(x.p.Threads))}
 	wanted, count := x.p.Strings.Find(ipcType), 0
 	for _, t := range x.p.Threads {
 		for _, payloadType := range t.Markers.Type {
@@ -49,8 +47,9 @@ func (x *Index) joinMessages() *ipcIndex {
 		}
 	}
 	ipc.phases = make([]ipcPhase, 0, count)
+	ipc.numbers.Reserve(count / 2)
 	for thread, t := range x.p.Threads {
-		ipc.next[thread] = int32(len(ipc.phases))
+		ipc.first[thread] = int32(len(ipc.phases))
 		pid := ipc.texts.Intern(t.PID)
 		for row, payloadType := range t.Markers.Type {
 			if payloadType == wanted {
@@ -80,25 +79,38 @@ func ipcStep(direction, phase []byte) (step uint8, ok bool) {
 }
 
 func (ipc *ipcIndex) add(r *payloadReader, thread, row, pid int32) {
-	step, ok := ipcStep(r.get("direction"), r.get("phase"))
-	if !ok {
+	var direction, phase, messageType, otherPID, number []byte
+	ph := ipcPhase{thread: thread, row: row}
+	for i := range r.members {
+		switch m := &r.members[i]; string(m.Key(r.text)) {
+		case "direction":
+			direction = m.Value(r.text)
+		case "phase":
+			phase = m.Value(r.text)
+		case "messageType":
+			messageType = m.Value(r.text)
+		case "otherPid":
+			otherPID = m.Value(r.text)
+		case "messageSeqno":
+			number = m.Value(r.text)
+		case "sync":
+			ph.sync = r.text[m.ValueStart] == 't'
+		}
+	}
+	var ok bool
+	if ph.step, ok = ipcStep(direction, phase); !ok {
 		return
 	}
-	text := func(key string) int32 { return ipc.texts.InternBytes(jsonscan.Unquote(r.get(key))) }
-	ph := ipcPhase{
-		thread: thread, row: row, step: step, sync: string(r.get("sync")) == "true",
-		messageType: text("messageType"), otherPID: text("otherPid"),
-	}
-	from, to, index := pid, ph.otherPID, int32(len(ipc.phases))
+	from, to, index := pid, ipc.texts.InternBytes(jsonscan.Unquote(otherPID)), int32(len(ipc.phases))
 	if !ph.sending() {
 		from, to = to, from
 	}
-	series := ipc.series.Intern(ipc.channels.Intern(from, to, index), ph.messageType, index)
-	ph.message = ipc.numbers.Intern(series, text("messageSeqno"), int32(len(ipc.messages)))
+	series := ipc.series.Intern(ipc.channels.Intern(from, to, index), ipc.texts.InternBytes(messageType), index)
+	ph.message = ipc.numbers.Intern(series, ipc.texts.InternBytes(number), int32(len(ipc.messages)))
 	if int(ph.message) == len(ipc.messages) {
 		ipc.messages = profile.Push(ipc.messages, [ipcSteps]int32{profile.None, profile.None, profile.None, profile.None, profile.None})
 	}
-	if slot := &ipc.messages[ph.message][step]; *slot == profile.None {
+	if slot := &ipc.messages[ph.message][ph.step]; *slot == profile.None {
 		*slot = index
 	}
 	ipc.phases = append(ipc.phases, ph)
@@ -133,28 +145,70 @@ func (x *Index) timeOfPhase(index int32) float64 {
 	return known(raw.Start[ph.row], known(raw.End[ph.row], 0))
 }
 
-// addMessagePhase enters a raw IPC marker, and reports whether it is a step of a message.
-func (j *joiner) addMessagePhase(row int32) bool {
-	if j.ipc == nil {
-		j.ipc = j.joinMessages()
+// joinMessages fills in the IPC rows of a thread. It has to read the IPC payloads
+// of all threads, so it is put off until such a row is needed.
+func (x *Index) joinMessages(d *derived) {
+	if !d.hasUnjoined {
+		return
 	}
-	ipc, index := j.ipc, j.ipc.next[j.thread]
-	if int(index) == len(ipc.phases) || ipc.phases[index].row != row || int(ipc.phases[index].thread) != j.thread {
-		return false
+	if d.hasUnjoined = false; x.ipc == nil {
+		x.ipc = x.indexMessages()
 	}
-	ipc.next[j.thread]++
-	ph := &ipc.phases[index]
-	j.derived.name[row] = nameIPCIn + int32(profile.Flag(ph.sending())+2*profile.Flag(ph.sync))
-	j.link[row], j.flags[row] = index, message
-	if steps := &ipc.messages[ph.message]; steps[sent] != profile.None && steps[received] != profile.None {
-		j.start[row], j.end[row] = j.timeOfPhase(steps[sent]), j.timeOfPhase(steps[received])
+	ipc := x.ipc
+	for index := ipc.first[d.thread]; int(index) < len(ipc.phases) && ipc.phases[index].thread == d.thread; index++ {
+		x.addPhase(d, index)
+	}
+	// What is left is no step of a message, and stands for itself.
+	for row, flags := range d.flags {
+		if flags == unjoined {
+			d.start[row] = known(d.raw.Start[row], known(d.raw.End[row], 0))
+			if d.end[row], d.flags[row] = d.start[row], instant; d.raw.Phase[row] == profile.PhaseInterval {
+				d.end[row], d.flags[row] = known(d.raw.End[row], d.start[row]), 0
+			}
+		}
+	}
+}
+
+func (x *Index) addPhase(d *derived, index int32) {
+	ph := &x.ipc.phases[index]
+	row := ph.row
+	d.name[row] = x.ownName[nameIPCIn+int32(profile.Flag(ph.sending())+2*profile.Flag(ph.sync))]
+	d.link[row], d.flags[row] = index, ofMessage
+	if steps := &x.ipc.messages[ph.message]; steps[sent] != profile.None && steps[received] != profile.None {
+		d.start[row], d.end[row] = x.timeOfPhase(steps[sent]), x.timeOfPhase(steps[received])
 	} else {
-		j.start[row] = j.timeOfPhase(index)
-		j.end[row] = j.start[row]
-		j.flags[row] |= incomplete
+		d.start[row] = x.timeOfPhase(index)
+		d.end[row] = d.start[row]
+		d.flags[row] |= incomplete
 	}
-	if !ipc.stands(index) {
-		j.flags[row] |= hidden
+	if !x.ipc.stands(index) {
+		d.flags[row] |= hidden
 	}
-	return true
+}
+
+// The fields that a message has beyond its payload.
+const (
+	senderKey    = "sendThreadName"
+	receiverKey  = "recvThreadName"
+	directionKey = "niceDirection"
+)
+
+// endpoint returns the thread in which a row's message was sent or received, or None.
+func (x *Index) endpoint(d *derived, row int32, step uint8) int32 {
+	if phase := x.ipc.messages[x.ipc.phases[d.link[row]].message][step]; phase != profile.None {
+		return x.ipc.phases[phase].thread
+	}
+	return profile.None
+}
+
+// threadTitle names a thread for people. Every Firefox process has a GeckoMain.
+func (x *Index) threadTitle(thread int32) string {
+	if thread == profile.None {
+		return ""
+	}
+	t := x.p.Threads[thread]
+	if t.Name == "GeckoMain" && t.ProcessName != "" {
+		return t.ProcessName + " (" + t.TID + ")"
+	}
+	return t.Name + " (" + t.TID + ")"
 }

@@ -1,6 +1,11 @@
 package marker
 
-import "github.com/tracefold/tracefold/core/profile"
+import (
+	"slices"
+	"strings"
+
+	"github.com/tracefold/tracefold/core/profile"
+)
 
 // The payload types that mean more than their schemas can say.
 const (
@@ -15,6 +20,11 @@ const (
 	chartArea = "marker-chart"
 	tableArea = "marker-table"
 )
+
+// areas lists the display areas that Firefox Profiler knows.
+var areas = []string{
+	chartArea, tableArea, "timeline-overview", "timeline-memory", "timeline-ipc", "timeline-fileio", "timeline-network",
+}
 
 // The kinds that every index has.
 const (
@@ -37,6 +47,11 @@ type kind struct {
 	name    string
 	schema  *profile.Schema // nil if the type has none
 	joining joining
+
+	fields []profile.Field
+	// hasIndexes is set if some field holds a string index.
+	hasIndexes            bool
+	table, tooltip, chart label
 }
 
 func newKind(meta *profile.Meta, name string) *kind {
@@ -68,8 +83,8 @@ func newKind(meta *profile.Meta, name string) *kind {
 			Fields: []profile.Field{
 				{Key: "messageType", Label: "Type", Format: "string"},
 				{Key: "sync", Label: "Sync", Format: "string"},
-				{Key: "sendThreadName", Label: "From", Format: "string"},
-				{Key: "recvThreadName", Label: "To", Format: "string"},
+				{Key: senderKey, Label: "From", Format: "string"},
+				{Key: receiverKey, Label: "To", Format: "string"},
 				{Key: "otherPid", Label: "Other process", Format: "pid"},
 			},
 		}
@@ -80,6 +95,9 @@ func newKind(meta *profile.Meta, name string) *kind {
 	case screenshotType:
 		k.joining = byWindow
 	}
+	if k.schema != nil {
+		k.adoptSchema()
+	}
 	return k
 }
 
@@ -88,15 +106,60 @@ func (x *Index) kindOf(payloadType int32) int32 {
 	if payloadType == profile.None {
 		return noKind
 	}
-	if int(payloadType) < len(x.kindOfType) && x.kindOfType[payloadType] != noKind {
-		return x.kindOfType[payloadType]
+	if x.growKinds(); x.kindOfType[payloadType] == noKind {
+		x.kindOfType[payloadType] = int32(len(x.kinds))
+		x.kinds = append(x.kinds, newKind(&x.p.Meta, x.p.Strings.Get(payloadType)))
 	}
-	return x.addKind(payloadType)
+	return x.kindOfType[payloadType]
 }
 
-func (x *Index) addKind(payloadType int32) int32 {
-	x.kindOfType = append(x.kindOfType, make([]int32, x.p.Strings.Len()-len(x.kindOfType))...)
-	x.kindOfType[payloadType] = int32(len(x.kinds))
-	x.kinds = append(x.kinds, newKind(&x.p.Meta, x.p.Strings.Get(payloadType)))
-	return x.kindOfType[payloadType]
+func (x *Index) growKinds() {
+	if more := x.p.Strings.Len() - len(x.kindOfType); more > 0 {
+		x.kindOfType = append(x.kindOfType, make([]int32, more)...)
+	}
+}
+
+// shows reports whether the markers appear in a display area; "" is anywhere.
+func (k *kind) shows(area string) bool {
+	if k.schema == nil {
+		return area == "" || area == chartArea || area == tableArea
+	}
+	return area == "" || slices.Contains(k.schema.Display, area)
+}
+
+// field returns the description of a member, or nil.
+func (k *kind) field(key string) *profile.Field {
+	for i := range k.fields {
+		if k.fields[i].Key == key {
+			return &k.fields[i]
+		}
+	}
+	return nil
+}
+
+// isContent reports whether a member is shown and searched: those of the schema
+// are, and if it describes none, all but the plumbing and a screenshot's pixels.
+func (k *kind) isContent(key string) bool {
+	if len(k.fields) > 0 {
+		return k.field(key) != nil
+	}
+	return key != "type" && key != "cause" && key != "innerWindowID" && (k.joining != byWindow || key != "url")
+}
+
+// fileIOLabel is the table label of FileIO schemas that have none.
+const fileIOLabel = "{marker.data.source ? '(' : ''}{marker.data.source}{marker.data.source ? ') ' : ''}" +
+	"{marker.data.operation}{marker.data.filename ? ' — ' : ''}{marker.data.filename}"
+
+func (k *kind) adoptSchema() {
+	k.fields = k.schema.Fields
+	k.hasIndexes = slices.ContainsFunc(k.fields, func(f profile.Field) bool { return f.HoldsStringIndex() })
+	table := k.schema.TableLabel
+	if table == "" && k.name == "FileIO" {
+		table = fileIOLabel
+	}
+	// A table has a column for the name.
+	for _, prefix := range [...]string{"{marker.name} - ", "{marker.name} — "} {
+		table = strings.TrimPrefix(table, prefix)
+	}
+	k.table, k.tooltip, k.chart = parseLabel(table), parseLabel(k.schema.TooltipLabel), parseLabel(k.schema.ChartLabel)
 }
