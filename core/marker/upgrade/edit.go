@@ -12,6 +12,9 @@ import (
 // Filter picks the markers whose payloads are worth parsing.
 type Filter func(m *profile.Markers, row int) bool
 
+// Any picks every marker.
+func Any(*profile.Markers, int) bool { return true }
+
 // Named picks the markers with this name.
 func Named(p *profile.Profile, name string) Filter {
 	index := p.Strings.Find(name)
@@ -43,11 +46,38 @@ func Edit(p *profile.Profile, t *profile.Thread, pick Filter, change func(row in
 		old := p.Payloads.Bytes(m.Payload[row])
 		data := profile.ParseObject(old)
 		change(row, &data)
-		if text := data.JSON(); !bytes.Equal(text, old) {
-			m.Payload[row], m.Type[row] = p.Payloads.Add(text), profile.None
+		if changed := data.JSON(); !bytes.Equal(changed, old) {
+			m.Payload[row], m.Type[row] = p.Payloads.Add(changed), profile.None
 			if data.Has("type") {
 				m.Type[row] = p.Strings.Intern(data.Text("type"))
 			}
 		}
+	}
+}
+
+// Within returns a change of the object in one member of a payload. It leaves
+// a payload that has no such object alone.
+func Within(key string, change func(*profile.Object)) func(int, *profile.Object) {
+	return func(_ int, data *profile.Object) {
+		if inner := profile.ParseObject(data.Get(key)); inner != nil && data.Get(key)[0] == '{' {
+			change(&inner)
+			data.Set(key, inner.JSON())
+		}
+	}
+}
+
+// EditList changes each object of the array in one member, if there is one.
+func EditList(o *profile.Object, key string, change func(*profile.Object)) {
+	if o.Has(key) {
+		changed := func(item profile.Object) profile.Object { change(&item); return item }
+		o.Set(key, profile.ListJSON(profile.ParseEach(o.Get(key), changed), profile.Object.JSON))
+	}
+}
+
+// Rename gives a member, if there is one, another key.
+func Rename(o *profile.Object, from, to string) {
+	if value := o.Get(from); value != nil {
+		o.Set(from, nil)
+		o.Set(to, value)
 	}
 }

@@ -67,6 +67,6 @@ func chartAndTable(tracks ...string) []string {
 func tracingSchema(name, track string) profile.Schema {
 	return profile.Schema{
 		Name: name, Display: chartAndTable(track),
-		Fields: []profile.Field{{Key: "category", Label: "Type", Format: "string"}},
+		Fields: fields(text("category", "Type")),
 	}
 }
