@@ -117,6 +117,8 @@ func (t *Samples) Table(name string) Table {
 		floats("eventDelay", &t.EventDelay, Optional|Nullable),
 		floats("responsiveness", &t.Responsiveness, Optional|Nullable),
 		floats("argumentValues", &t.ArgumentValues, Optional|Nullable),
+		floats("rss", &t.RSS, Optional|Nullable),
+		floats("uss", &t.USS, Optional|Nullable),
 		ints("className", &t.ClassName, StringRef, Optional|Nullable|Inline),
 		ints("typeName", &t.TypeName, StringRef, Optional|Nullable|Inline),
 		ints("coarseType", &t.CoarseType, StringRef, Optional|Nullable|Inline),

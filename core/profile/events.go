@@ -21,6 +21,8 @@ type Samples struct {
 	WeightType string
 
 	CPUDelta, EventDelay, Responsiveness, ArgumentValues []float64
+	// RSS and USS are the memory sizes that Firefox sampled until 2018.
+	RSS, USS []float64
 
 	// JS allocations only. The first three are string indexes.
 	ClassName, TypeName, CoarseType []int32

@@ -33,6 +33,15 @@ func FirstCategories() []profile.Category {
 	return list
 }
 
+// DefaultCategories returns the list that a profile with none is shown with.
+func DefaultCategories() (list []profile.Category) {
+	first := FirstCategories()
+	for _, i := range []int32{Other, Idle, Layout, JavaScript, GC, Network, Graphics, DOM} {
+		list = append(list, first[i])
+	}
+	return list
+}
+
 // CategoryOfBit converts a frame's category bit to an index of FirstCategories.
 func CategoryOfBit(bit int32) int32 {
 	switch bit {

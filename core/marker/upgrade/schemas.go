@@ -1,6 +1,10 @@
 package upgrade
 
-import "github.com/tracefold/tracefold/core/profile"
+import (
+"slices"
+
+"github.com/tracefold/tracefold/core/profile"
+)
 
 func field(key, label, format string) profile.Field {
 	return profile.Field{Key: key, Label: label, Format: format}
@@ -68,6 +72,14 @@ func SearchedFields(meta *profile.Meta) {
 	}
 	if schema := meta.Schema(domEvent); schema != nil {
 		schema.Fields = append(schema.Fields, text("eventType", "Event Type"))
+	}
+}
+
+// NetworkTrack lists the track that network markers had before schemas named it.
+func NetworkTrack(meta *profile.Meta) {
+	const track = "timeline-network"
+	if schema := meta.Schema("Network"); schema != nil && !slices.Contains(schema.Display, track) {
+		schema.Display = append(schema.Display, track)
 	}
 }
 

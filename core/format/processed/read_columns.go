@@ -1,0 +1,204 @@
+package processed
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tracefold/tracefold/core/jsonscan"
+	"github.com/tracefold/tracefold/core/profile"
+)
+
+// formerNames maps a table and the name that a column once had to its name now.
+var formerNames = map[[2]string]string{
+	{"markers", "time"}:               "startTime",
+	{"samples", "duration"}:           "weight",
+	{"jsAllocations", "duration"}:     "weight",
+	{"nativeAllocations", "duration"}: "weight",
+	{"sources", "uuid"}:               "id",
+}
+
+// The columns that hold another one as differences.
+const (
+	timeDeltasKey   = "timeDeltas"
+	prefixOffsetKey = "prefixOffset"
+)
+
+func (r *reader) table(s *jsonscan.Scanner, table profile.Table, sc *scope) {
+	r.tableWith(s, table, sc, "", nil)
+}
+
+// tableWith reads the columns of a table, and leaves one member to readSpecial.
+func (r *reader) tableWith(s *jsonscan.Scanner, table profile.Table, sc *scope, special string, readSpecial func(*jsonscan.Scanner)) {
+	length := math.NaN()
+	r.members(s, func(s *jsonscan.Scanner, key string) {
+		c := columnNamed(table, key)
+		switch {
+		case key == "length":
+			length = s.Float()
+		case key == special && readSpecial != nil:
+			readSpecial(s)
+		case c == nil, key == timeDeltasKey && c.Len() > 0:
+			s.Skip()
+		default:
+			r.column(s, table.Name, c)
+			if key == timeDeltasKey {
+				sumDeltas(*c.Floats)
+			} else if key == prefixOffsetKey {
+				prefixesOfOffsets(s, *c.Ints)
+			}
+		}
+	})
+	sc.read = append(sc.read, readTable{table, length})
+}
+
+// columnNamed returns the column that a member fills, or nil.
+func columnNamed(table profile.Table, key string) *profile.Column {
+	switch key {
+	case timeDeltasKey:
+		key = "time"
+	case prefixOffsetKey:
+		key = "prefix"
+	default:
+		if name, ok := formerNames[[2]string{table.Name, key}]; ok {
+			key = name
+		}
+	}
+	for i := range table.Columns {
+		if c := &table.Columns[i]; c.Name == key && (!c.Is(profile.Private) || key == "prefix") {
+			return c
+		}
+	}
+	return nil
+}
+
+func sumDeltas(times []float64) {
+	now := 0.0
+	for i, delta := range times {
+		now += delta
+		times[i] = profile.RoundTime(now)
+	}
+}
+
+func prefixesOfOffsets(s *jsonscan.Scanner, column []int32) {
+	for i, offset := range column {
+		if uint32(offset) > uint32(i) {
+			s.Fail("stackTable.prefixOffset[%d] is %d, which leads to no earlier stack", i, offset)
+			return
+		}
+		if column[i] = int32(i) - offset; offset == 0 {
+			column[i] = profile.None
+		}
+	}
+}
+
+// column reads an array or a slab. It leaves the column alone if that is null.
+func (r *reader) column(s *jsonscan.Scanner, table string, c *profile.Column) {
+	if c.Is(profile.Inline) {
+		r.array(s, func(s *jsonscan.Scanner) { *c.Ints = r.inlineTexts(s) })
+		return
+	}
+	if s.Null() {
+		return
+	}
+	r.ints, r.floats = r.ints[:0], r.floats[:0]
+	add := func(cells []float64) {
+		if c.Floats != nil {
+			r.floats = append(reserve(r.floats, len(cells)), cells...)
+		} else if bad := r.addInts(cells, c.Ref == profile.NoRef); bad != profile.None {
+			s.Fail("%s.%s[%d] is %v, which is no index", table, c.Name, len(r.ints)-len(cells)+bad, cells[bad])
+		}
+	}
+	if r.atPlaceholder(s) {
+		slab := r.slabs.placeholder(s)
+		if slab.kind == slabJSON {
+			r.slabs.inJSON(s, slab, func(s *jsonscan.Scanner) { r.column(s, table, c) })
+			return
+		}
+		if r.slabs.readInPlace(s, slab, c) {
+			return
+		}
+		r.slabs.numbers(s, slab, add)
+	} else {
+		for s.Array(); s.More(); {
+			r.run = s.Run(r.run[:0], math.MaxInt)
+			add(r.run)
+		}
+	}
+	switch {
+	case c.Floats != nil:
+		*c.Floats = slices.Clone(r.floats)
+	case c.Ints != nil:
+		*c.Ints = slices.Clone(r.ints)
+	default:
+		*c.Bytes = saturatedBytes(r.ints)
+	}
+}
+
+// reserve makes room for n more cells. It doubles, where append adds a quarter.
+func reserve[T any](column []T, n int) []T {
+	if cap(column)-len(column) >= n {
+		return column
+	}
+	return append(make([]T, 0, 2*len(column)+n), column...)
+}
+
+// addInts appends whole numbers to r.ints, and returns the place of the first
+// cell that is none, or None. If lax is set, such a cell is unknown: producers
+// write 2^32-1 for a line that they do not know.
+func (r *reader) addInts(cells []float64, lax bool) (bad int) {
+	start := len(r.ints)
+	r.ints = reserve(r.ints, len(cells))[:start+len(cells)]
+	ints := r.ints[start:]
+	for i, cell := range cells {
+		index, ok := jsonscan.Index(cell)
+		if !ok {
+			if !lax {
+				return i
+			}
+			index = profile.None
+		}
+		ints[i] = index
+	}
+	return profile.None
+}
+
+func saturatedBytes(ints []int32) []uint8 {
+	cells := make([]uint8, len(ints))
+	for i, cell := range ints {
+		cells[i] = uint8(min(max(cell, 0), math.MaxUint8))
+	}
+	return cells
+}
+
+// inlineTexts reads an array of strings as indexes into r.names.
+func (r *reader) inlineTexts(s *jsonscan.Scanner) []int32 {
+	r.ints = r.ints[:0]
+	for s.Array(); s.More(); {
+		index := int32(profile.None)
+		if s.Peek() == '"' {
+			index = r.names.InternBytes(s.Bytes())
+		} else if !s.Null() {
+			index = r.names.Intern(s.Text())
+		}
+		r.ints = profile.Push(r.ints, index)
+	}
+	return slices.Clone(r.ints)
+}
+
+// stringArray adds a table of strings to the profile's. The first one keeps its
+// indexes, even if it repeats a string, so payloads that use them stay right.
+func (r *reader) stringArray(s *jsonscan.Scanner, sc *scope) {
+	sc.hasTexts, sc.textsInPlace, sc.texts = true, r.Strings.Len() == 0, nil
+	r.elements(s, func(s *jsonscan.Scanner) {
+		var index int32
+		if s.Peek() == '"' {
+			index = r.Strings.InternBytes(s.Bytes())
+		} else {
+			index = r.Strings.Intern(s.Text())
+		}
+		if sc.textsInPlace && int(index) < len(sc.texts) {
+			r.Strings.Alias(r.Strings.Reserve(), index)
+		}
+		sc.texts = profile.Push(sc.texts, index)
+	})
+}

@@ -1,0 +1,123 @@
+package processed
+
+import (
+	"slices"
+
+	"github.com/tracefold/tracefold/core/profile"
+)
+
+// shareLibs lists the libraries that threads use, once each.
+func shareLibs(d *document) {
+	d.Libs = nil
+	shared := profile.NewBuilder(d.Profile)
+	for _, sc := range d.own {
+		indexes := slices.Repeat([]int32{profile.None}, len(sc.libs))
+		for _, column := range [][]int32{sc.resourceLib, sc.Symbols.Lib, sc.Frames.Lib} {
+			for _, lib := range column {
+				if lib != profile.None && indexes[lib] == profile.None {
+					indexes[lib] = shared.Lib(profile.ParseLib(sc.libs[lib].Only("arch", "name", "path", "debugName", "debugPath", "breakpadId", "codeId")))
+				}
+			}
+			lookUp(column, indexes)
+		}
+	}
+}
+
+// sharer joins the tables of threads. Equal resources, functions and symbols
+// become one; frames and stacks are only put end to end.
+type sharer struct {
+	*scope
+	resources map[[4]int32]int32
+	funcs     map[profile.Func]int32
+	symbols   map[symbolKey]int32
+}
+
+// symbolKey has a name only if the address is unknown.
+type symbolKey struct {
+	lib, name int32
+	address   float64
+}
+
+func shareTables(d *document) {
+	s := sharer{d.shared, map[[4]int32]int32{}, map[profile.Func]int32{}, map[symbolKey]int32{}}
+	frames, stacks := make([]profile.Table, len(d.own)), make([]profile.Table, len(d.own))
+	firstFrame, firstStack := d.Frames.Len(), d.Stacks.Len()
+	for i, sc := range d.own {
+		lookUp(sc.Funcs.Resource, renumbered(sc.Resources.Len(), sc, s.addResource))
+		lookUp(sc.Frames.Func, renumbered(sc.Funcs.Len(), sc, s.addFunc))
+		lookUp(sc.Frames.Symbol, renumbered(sc.Symbols.Len(), sc, s.addSymbol))
+		offset(sc.Stacks.Frame, firstFrame)
+		t := sc.Threads[0]
+		for _, column := range [][]int32{sc.Stacks.Prefix, t.Samples.Stack, t.JSAllocations.Stack, t.NativeAllocations.Stack, t.Markers.Cause} {
+			offset(column, firstStack)
+		}
+		frames[i], stacks[i] = sc.Frames.Table(), sc.Stacks.Table()
+		firstFrame, firstStack = firstFrame+sc.Frames.Len(), firstStack+sc.Stacks.Len()
+	}
+	appendTables(d.Frames.Table(), frames, firstFrame)
+	appendTables(d.Stacks.Table(), stacks, firstStack)
+}
+
+func renumbered(rows int, sc *scope, add func(*scope, int32) int32) []int32 {
+	indexes := make([]int32, rows)
+	for row := range indexes {
+		indexes[row] = add(sc, int32(row))
+	}
+	return indexes
+}
+
+func (s *sharer) addResource(sc *scope, row int32) int32 {
+	name, host, kind, lib := sc.Resources.Name[row], sc.Resources.Host[row], sc.Resources.Type[row], sc.resourceLib[row]
+	return intern(s.resources, [4]int32{name, host, int32(kind), lib}, func() int32 {
+		s.resourceLib = append(s.resourceLib, lib)
+		return s.Resources.Add(name, host, kind)
+	})
+}
+
+func (s *sharer) addFunc(sc *scope, row int32) int32 {
+	fn := sc.Funcs.Row(row)
+	return intern(s.funcs, fn, func() int32 { return s.Funcs.Add(fn) })
+}
+
+func (s *sharer) addSymbol(sc *scope, row int32) int32 {
+	from := &sc.Symbols
+	key := symbolKey{from.Lib[row], profile.None, from.Address[row]}
+	if key.address == 0 {
+		key.name = from.Name[row]
+	}
+	return intern(s.symbols, key, func() int32 { return s.Symbols.Add(key.lib, from.Name[row], key.address, from.Size[row]) })
+}
+
+func intern[K comparable](known map[K]int32, key K, add func() int32) int32 {
+	index, ok := known[key]
+	if !ok {
+		index = add()
+		known[key] = index
+	}
+	return index
+}
+
+func offset(column []int32, by int) {
+	for i, cell := range column {
+		if cell != profile.None {
+			column[i] = cell + int32(by)
+		}
+	}
+}
+
+// appendTables adds the rows of each part to a table, which then has so many rows.
+func appendTables(to profile.Table, parts []profile.Table, rows int) {
+	for i, c := range to.Columns {
+		for _, part := range parts {
+			moveCells(c.Ints, part.Columns[i].Ints, rows)
+			moveCells(c.Floats, part.Columns[i].Floats, rows)
+			moveCells(c.Bytes, part.Columns[i].Bytes, rows)
+		}
+	}
+}
+
+func moveCells[T any](to, from *[]T, rows int) {
+	if to != nil {
+		*to, *from = append(slices.Grow(*to, rows-len(*to)), *from...), nil
+	}
+}
