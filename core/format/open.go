@@ -60,7 +60,7 @@ func (c candidate) read(options input.Options) (p *profile.Profile, err error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Format = c.format.Name
+	p.Format = cmp.Or(p.Format, c.format.Name)
 	return p, p.Validate()
 }
 

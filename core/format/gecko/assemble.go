@@ -13,6 +13,7 @@ const mainThread = "GeckoMain"
 func (r *reader) assemble() error {
 	r.addExtensions()
 	processes := r.root.all()
+	r.upgradeProcesses(processes)
 	var pages, overheads [][]byte
 	var log profile.Object
 	for _, p := range processes {
@@ -40,6 +41,7 @@ func (r *reader) assemble() error {
 			return err
 		}
 	}
+	r.upgradeProfile()
 	addVisualMetrics(r.Profile)
 	upgrade.TracingSchemas(r.Profile)
 	return nil
@@ -55,7 +57,7 @@ func (r *reader) addThreads(p *process) (main int32, err error) {
 		}
 		firstFrame := int32(r.Frames.Len())
 		resolver.addFrames(t)
-		addStacks(r.Profile, t, firstFrame)
+		r.AppendNudgedStacks(t.Thread, &t.stacks, firstFrame, len(t.frames.Location))
 		for i, name := range t.Markers.Name {
 			t.Markers.Name[i] = t.strings.intern(name, r.Strings)
 		}

@@ -17,6 +17,20 @@ type cause struct {
 	tid   []byte
 }
 
+// parse reads a cause that is in its processed form already, but for its clock
+// and the table that its stack is in. It reports whether value is one.
+func (c *cause) parse(value []byte) bool {
+	if value[0] != '{' {
+		return false
+	}
+	ready := profile.ParseObject(value)
+	stack, _ := jsonscan.Index(ready.Float("stack"))
+	if stack >= 0 {
+		*c = cause{stack, ready.Float("time"), ready.Get("tid")}
+	}
+	return stack >= 0
+}
+
 // closePayload ends a payload with its cause, if it has one.
 func (c *cause) closePayload(out []byte, p *process) []byte {
 	if c.stack == profile.None {

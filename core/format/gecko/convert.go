@@ -4,13 +4,13 @@ import (
 	"bytes"
 
 	"github.com/tracefold/tracefold/core/jsonscan"
-	"github.com/tracefold/tracefold/core/jsonwrite"
+	"github.com/tracefold/tracefold/core/marker/upgrade"
 	"github.com/tracefold/tracefold/core/profile"
 )
 
 // converters handle the payloads that need more than a rule for each member.
 var converters = map[string]func(*markerReader, profile.Object, *profile.Marker) *profile.Samples{
-	"GCSlice": convertGCSlice, "GCMajor": convertGCMajor,
+	"GCSlice": convertGC, "GCMajor": convertGC,
 	"JS allocation": convertJSAllocation, "Native allocation": convertNativeAllocation,
 }
 
@@ -29,36 +29,9 @@ func (m *markerReader) convert(k *kind, text []byte, members []jsonscan.Member, 
 	return k.convert(m, payload, row)
 }
 
-func convertGCSlice(m *markerReader, payload profile.Object, row *profile.Marker) *profile.Samples {
-	timings := profile.ParseObject(payload.Get("timings"))
-	return m.storeTimings(payload, withPhaseTimes(timings, "times"), row)
-}
-
-func convertGCMajor(m *markerReader, payload profile.Object, row *profile.Marker) *profile.Samples {
-	timings := profile.ParseObject(payload.Get("timings"))
-	if timings.Text("status") != "completed" {
-		return m.storeTimings(payload, timings.Only("status"), row)
-	}
-	for _, percentage := range []string{"mmu_20ms", "mmu_50ms"} {
-		timings.SetFloat(percentage, timings.Float(percentage)/100)
-	}
-	return m.storeTimings(payload, withPhaseTimes(timings, "totals"), row)
-}
-
-// withPhaseTimes turns a member with the ms of each phase into one with µs.
-func withPhaseTimes(timings profile.Object, key string) profile.Object {
-	phases := profile.ParseObject(timings.Get(key))
-	for i := range phases {
-		phases[i].Value = jsonwrite.AppendFloat(nil, phases[i:i+1].Float(phases[i].Key)*1000)
-	}
-	timings = timings.Without(key)
-	timings.Set("phase_times", phases.JSON())
-	return timings
-}
-
-func (m *markerReader) storeTimings(payload, timings profile.Object, row *profile.Marker) *profile.Samples {
-	payload = payload.Only("type")
-	payload.Set("timings", timings.JSON())
+func convertGC(m *markerReader, payload profile.Object, row *profile.Marker) *profile.Samples {
+	payload = payload.Only("type", "timings")
+	upgrade.GCTimings(&payload)
 	row.Payload, row.Cause = m.p.Payloads.Add(payload.JSON()), profile.None
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	oldestVersion = 34
+	oldestVersion = 3
 	newestVersion = 36
 	// wrapperKey holds the profile in files that the developer tools saved.
 	wrapperKey = "profile"
@@ -42,6 +42,8 @@ type reader struct {
 	keep    input.Keep
 	version int
 	root    *process
+	// unknownPIDs counts the threads that were given a pid.
+	unknownPIDs int
 	// threadStrings holds the string tables of all threads, one after another.
 	threadStrings profile.Texts
 	tables        tableReader
@@ -98,6 +100,7 @@ func (r *reader) start(meta profile.Object) error {
 	}
 	r.version = int(version)
 	r.Meta = convertMeta(meta)
+	r.upgradeMeta()
 	r.markers = markerReader{p: r.Profile}
 	return nil
 }

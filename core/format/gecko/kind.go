@@ -15,6 +15,7 @@ const (
 	mapString
 	quote
 	takeCause
+	takeReadyCause
 	noteWindow
 )
 
@@ -100,6 +101,7 @@ func (m *markerReader) newKind(quoted string, index int32) *kind {
 		return k
 	}
 	k.add(takeCause, "stack")
+	k.add(takeReadyCause, "cause")
 	k.add(noteWindow, "innerWindowID")
 	fields := m.p.Meta.StringFields(name)
 	k.add(mapString, fields...)

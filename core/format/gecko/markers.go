@@ -62,11 +62,18 @@ func (m *markerReader) begin(t *thread) {
 // markerLayout gives the position of each cell in a row.
 type markerLayout struct{ name, start, end, phase, category, data int }
 
-func (m *markerReader) readRows(s *jsonscan.Scanner, known schema) {
-	at := markerLayout{
+// noPhases is the position of the phase in rows from before there were any.
+const noPhases = absent - 1
+
+func layoutOf(known schema) markerLayout {
+	return markerLayout{
 		known.position("name"), known.position("startTime"), known.position("endTime"),
 		known.position("phase"), known.position("category"), known.position("data"),
 	}
+}
+
+func (m *markerReader) readRows(s *jsonscan.Scanner, known schema) {
+	at := layoutOf(known)
 	for s.Array(); s.More(); {
 		m.readRow(s, &at)
 	}
@@ -101,23 +108,35 @@ func (m *markerReader) readRow(s *jsonscan.Scanner, at *markerLayout) {
 	m.cells = cells
 	row.Start, row.End = cellAt(cells, at.start), cellAt(cells, at.end)
 	if allocations != nil {
-		allocations.Time = profile.Push(allocations.Time, m.process.shifted(row.Start))
+		m.addAllocationTime(allocations, &row)
 		return
 	}
-	name, nameOK := jsonscan.Index(cellAt(cells, at.name))
-	phase, phaseOK := jsonscan.Index(cellAt(cells, at.phase))
-	category, categoryOK := jsonscan.Index(cellAt(cells, at.category))
-	if !nameOK || !phaseOK || !categoryOK || uint32(phase) > uint32(profile.PhaseEnd) {
-		s.Fail("the marker that ends here has no valid name, phase or category")
-	}
-	if category == profile.None {
-		category = m.p.Meta.DefaultCategory()
-	}
-	row.Name, row.Phase, row.Category = name, uint8(phase), category
+	at.classify(s, cells, &row)
 	m.add(s, &row)
 }
 
+func (m *markerReader) addAllocationTime(allocations *profile.Samples, row *profile.Marker) {
+	allocations.Time = profile.Push(allocations.Time, m.process.shifted(row.Start))
+}
+
+// classify gives a marker its name, phase and category.
+func (at *markerLayout) classify(s *jsonscan.Scanner, cells []float64, row *profile.Marker) {
+	name, nameOK := jsonscan.Index(cellAt(cells, at.name))
+	phase, phaseOK := jsonscan.Index(cellAt(cells, at.phase))
+	category, categoryOK := jsonscan.Index(cellAt(cells, at.category))
+	if at.phase == noPhases {
+		phase = 0
+	}
+	if !nameOK || !phaseOK || !categoryOK || uint32(phase) > uint32(profile.PhaseEnd) {
+		s.Fail("the marker that ends here has no valid name, phase or category")
+	}
+	row.Name, row.Phase, row.Category = name, uint8(phase), category
+}
+
 func (m *markerReader) add(s *jsonscan.Scanner, row *profile.Marker) {
+	if row.Category == profile.None {
+		row.Category = m.p.Meta.DefaultCategory()
+	}
 	// Firefox writes 0 for a time that the phase has no use for.
 	key := row.End
 	if key == 0 || math.IsNaN(key) {

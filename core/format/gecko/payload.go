@@ -76,7 +76,7 @@ func (m *markerReader) applyRules(s *jsonscan.Scanner, k *kind, text []byte, mem
 			number = s.Number(value)
 		}
 		switch {
-		case a == drop, a == takeCause && m.template.learn(value, text[:member.End], i == 0, c):
+		case a == drop, a == takeCause && m.template.learn(value, text[:member.End], i == 0, c), a == takeReadyCause && c.parse(value):
 			e.flush()
 		case a == quote && value[0] != '"':
 			e.startMember(member)

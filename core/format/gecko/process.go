@@ -104,7 +104,12 @@ func (r *reader) enter(p *process, meta profile.Object) {
 func (r *reader) readThreads(s *jsonscan.Scanner, p *process) {
 	r.markers.enter(p)
 	for s.Array(); s.More(); {
-		p.threads = append(p.threads, r.readThread(s, p))
+		if s.Peek() == '"' {
+			r.readQuotedChild(s, p)
+			r.markers.enter(p)
+		} else {
+			p.threads = append(p.threads, r.readThread(s, p))
+		}
 	}
 }
 
@@ -119,10 +124,16 @@ func (r *reader) readCounter(s *jsonscan.Scanner) *profile.Counter {
 		case "description":
 			c.Description = s.Text()
 		case "samples":
-			r.tables.read(s, floats("time", &c.Samples.Time), floats("count", &c.Samples.Count), floats("number", &c.Samples.Number))
+			r.readCounterSamples(s, c)
+		case "sample_groups":
+			r.readSampleGroups(s, c)
 		default:
 			s.Skip()
 		}
 	}
 	return c
+}
+
+func (r *reader) readCounterSamples(s *jsonscan.Scanner, c *profile.Counter) {
+	r.tables.read(s, floats("time", &c.Samples.Time), floats("count", &c.Samples.Count), floats("number", &c.Samples.Number))
 }

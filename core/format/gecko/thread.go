@@ -1,11 +1,8 @@
 package gecko
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/tracefold/tracefold/core/jsonscan"
-	"github.com/tracefold/tracefold/core/jsonwrite"
+	"github.com/tracefold/tracefold/core/marker/upgrade"
 	"github.com/tracefold/tracefold/core/profile"
 )
 
@@ -17,7 +14,7 @@ type thread struct {
 	frames  rawFrames
 	strings threadStrings
 	// windows holds the innerWindowIDs that its payloads and frames use.
-	windows map[float64]bool
+	windows upgrade.Windows
 	// dropped marks a thread that the user does not want.
 	dropped bool
 }
@@ -49,15 +46,18 @@ func (t *threadStrings) intern(i int32, into *profile.Strings) int32 {
 }
 
 func (r *reader) readThread(s *jsonscan.Scanner, p *process) *thread {
-	t := &thread{Thread: profile.NewThread("", "", ""), windows: map[float64]bool{}}
+	t := &thread{Thread: profile.NewThread("", "", ""), windows: upgrade.Windows{}}
 	payloads, strings := r.Payloads.Len(), r.threadStrings.Len()
 	r.markers.begin(t)
+	var old oldMarkers
 	for s.Object(); s.NextKey(); {
 		switch key := string(s.Key); {
 		case s.Null():
 			t.members.Set(key, []byte("null"))
 		case key == "samples":
 			r.readSamples(s, &t.Samples)
+		case key == "markers" && r.version < lastMarkerChange:
+			readTable(s, old.readRows)
 		case key == "markers":
 			readTable(s, r.markers.readRows)
 		case key == "stackTable":
@@ -73,10 +73,15 @@ func (r *reader) readThread(s *jsonscan.Scanner, p *process) *thread {
 			t.members = append(t.members, readMember(s, key))
 		}
 	}
+	r.upgradeIdentity(t)
 	if !r.keep.Thread(t.members.Text("tid"), t.members.Text("name")) {
 		r.Payloads.Truncate(payloads)
 		r.threadStrings.Truncate(strings)
 		return &thread{Thread: profile.NewThread("", "", ""), members: t.members, dropped: true}
+	}
+	if r.version < lastMarkerChange {
+		r.upgradeFrames(t)
+		r.upgradeMarkers(s, t, &old)
 	}
 	r.markers.end(s)
 	for i, time := range t.Samples.Time {
@@ -124,9 +129,7 @@ func (t *thread) describe(p *process) {
 	if t.members.Text("tracedValues") != "" {
 		o.Set("tracedValuesBuffer", t.members.Get("tracedValues"))
 	}
-	if len(t.windows) > 0 {
-		o.Set("usedInnerWindowIDs", numbersJSON(t.windows))
-	}
+	t.windows.ListIn(&o)
 	described := profile.ParseThread(o)
 	described.Samples, described.JSAllocations, described.NativeAllocations = t.Samples, t.JSAllocations, t.NativeAllocations
 	described.Markers = t.Markers
@@ -139,8 +142,4 @@ func (p *process) shiftedRange(text []byte) []byte {
 		span.SetFloat(key, p.shifted(span.Float(key)))
 	}
 	return span.JSON()
-}
-
-func numbersJSON(set map[float64]bool) []byte {
-	return profile.ListJSON(slices.Sorted(maps.Keys(set)), func(v float64) []byte { return jsonwrite.AppendFloat(nil, v) })
 }

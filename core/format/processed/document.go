@@ -41,7 +41,7 @@ type scope struct {
 	hasTexts, textsInPlace bool
 	libs                   []profile.Object
 	quotedPID              bool
-	hasFrameCategories bool
+	hasFrameCategories     bool
 
 	stackCategory, stackSubcategory []int32
 	implementation                  []int32

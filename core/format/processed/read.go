@@ -19,6 +19,32 @@ func DetectMember(key string, value func() []byte) bool {
 	return key == "meta" && profile.ParseObject(value()).Has(versionKey)
 }
 
+// IsUnversioned recognizes version 0, whose meta is that of the raw profile of
+// version 3 or 4 that it was made from. It reads no further than the first thread.
+func IsUnversioned(file input.File) bool {
+	const lastRawVersion = 4
+	s := jsonscan.New(file.Open())
+	for s.Object(); s.NextKey(); {
+		switch string(s.Key) {
+		case "meta":
+			if profile.ReadObject(s).Float("version") > lastRawVersion {
+				return false
+			}
+		case "threads":
+			s.Array()
+			for s.Object(); s.NextKey(); s.Skip() {
+				if string(s.Key) == "funcTable" {
+					return true
+				}
+			}
+			return false
+		default:
+			s.Skip()
+		}
+	}
+	return false
+}
+
 // Read reads a processed profile of any version from JSON.
 func Read(file input.File, options input.Options) (*profile.Profile, error) {
 	return newReader(options).read(jsonscan.New(file.Open()))

@@ -126,7 +126,7 @@ func (r *reader) column(s *jsonscan.Scanner, table string, c *profile.Column) {
 	}
 	switch {
 	case c.Floats != nil:
-		*c.Floats = slices.Clone(r.floats)
+		*c.Floats = append([]float64{}, r.floats...)
 	case c.Ints != nil:
 		*c.Ints = slices.Clone(r.ints)
 	default:
@@ -197,7 +197,7 @@ func (r *reader) stringArray(s *jsonscan.Scanner, sc *scope) {
 			index = r.Strings.Intern(s.Text())
 		}
 		if sc.textsInPlace && int(index) < len(sc.texts) {
-			r.Strings.Alias(r.Strings.Reserve(), index)
+			r.Strings.Add(r.Strings.Bytes(index))
 		}
 		sc.texts = profile.Push(sc.texts, index)
 	})

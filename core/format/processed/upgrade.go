@@ -71,9 +71,6 @@ var upgraders = []upgrader{
 	{sharedTablesVersion, shareTables},
 	{63, completeCounterDisplays},
 	{70, moveLibsToFrames},
-
-	// Nudging comes last, so that it need not copy the columns of old versions.
-	{38, func(d *document) { nudgeReturnAddresses(d.Profile) }},
 }
 
 func (d *document) upgrade() {

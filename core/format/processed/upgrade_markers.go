@@ -124,36 +124,23 @@ func shareStringFields(d *document) {
 				d.Payloads.Replace(m.Payload[row], mapper.Map(d.Payloads.Bytes(m.Payload[row]), keys, renumber))
 			}
 		}
-		upgrade.Within("jsTracer", func(tracer *profile.Object) {
+		upgrade.EditObject(&sc.Threads[0].Extra, "jsTracer", func(tracer *profile.Object) {
 			events := jsonscan.FromBytes(tracer.Get("events")).Floats(nil)
 			tracer.Set("events", profile.ListJSON(events, func(event float64) []byte { return jsonwrite.AppendFloat(nil, renumber(event)) }))
-		})(0, &sc.Threads[0].Extra)
+		})
 	}
 }
 
 // listInnerWindows notes which pages a thread's frames and markers belong to,
 // while its frames are still its own.
 func listInnerWindows(d *document, sc *scope) {
-	var ids []float64
-	seen := map[float64]bool{}
-	note := func(id float64) float64 {
-		if id > 0 && !seen[id] {
-			ids, seen[id] = append(ids, id), true
-		}
-		return id
-	}
+	windows := upgrade.Windows{}
 	for _, id := range sc.Frames.InnerWindowID {
-		note(id)
-	}
-	t, keys := sc.Threads[0], []string{"innerWindowID"}
-	var mapper profile.NumberMapper
-	mentionsWindow := upgrade.Mentioning(d.Profile, keys[0])
-	for row, payload := range t.Markers.Payload {
-		if mentionsWindow(&t.Markers, row) {
-			mapper.Map(d.Payloads.Bytes(payload), keys, note)
+		if id > 0 {
+			windows[id] = true
 		}
 	}
-	if ids != nil {
-		t.Extra.Set("usedInnerWindowIDs", profile.ListJSON(ids, func(id float64) []byte { return jsonwrite.AppendFloat(nil, id) }))
-	}
+	t := sc.Threads[0]
+	windows.AddPayloads(d.Profile, t)
+	windows.ListIn(&t.Extra)
 }

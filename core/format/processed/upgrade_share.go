@@ -6,6 +6,9 @@ import (
 	"github.com/tracefold/tracefold/core/profile"
 )
 
+// nudgedVersion moved return addresses back into their call instructions.
+const nudgedVersion = 38
+
 // shareLibs lists the libraries that threads use, once each.
 func shareLibs(d *document) {
 	d.Libs = nil
@@ -40,22 +43,19 @@ type symbolKey struct {
 
 func shareTables(d *document) {
 	s := sharer{d.shared, map[[4]int32]int32{}, map[profile.Func]int32{}, map[symbolKey]int32{}}
-	frames, stacks := make([]profile.Table, len(d.own)), make([]profile.Table, len(d.own))
-	firstFrame, firstStack := d.Frames.Len(), d.Stacks.Len()
-	for i, sc := range d.own {
+	for _, sc := range d.own {
 		lookUp(sc.Funcs.Resource, renumbered(sc.Resources.Len(), sc, s.addResource))
 		lookUp(sc.Frames.Func, renumbered(sc.Funcs.Len(), sc, s.addFunc))
 		lookUp(sc.Frames.Symbol, renumbered(sc.Symbols.Len(), sc, s.addSymbol))
-		offset(sc.Stacks.Frame, firstFrame)
-		t := sc.Threads[0]
-		for _, column := range [][]int32{sc.Stacks.Prefix, t.Samples.Stack, t.JSAllocations.Stack, t.NativeAllocations.Stack, t.Markers.Cause} {
-			offset(column, firstStack)
+		firstFrame, frames := int32(d.Frames.Len()), sc.Frames.Len()
+		moveRows(d.Frames.Table(), sc.Frames.Table())
+		if d.version < nudgedVersion {
+			d.AppendNudgedStacks(sc.Threads[0], &sc.Stacks, firstFrame, frames)
+		} else {
+			d.AppendStacks(sc.Threads[0], &sc.Stacks, firstFrame)
 		}
-		frames[i], stacks[i] = sc.Frames.Table(), sc.Stacks.Table()
-		firstFrame, firstStack = firstFrame+sc.Frames.Len(), firstStack+sc.Stacks.Len()
+		sc.Stacks = profile.StackTable{}
 	}
-	appendTables(d.Frames.Table(), frames, firstFrame)
-	appendTables(d.Stacks.Table(), stacks, firstStack)
 }
 
 func renumbered(rows int, sc *scope, add func(*scope, int32) int32) []int32 {
@@ -97,27 +97,16 @@ func intern[K comparable](known map[K]int32, key K, add func() int32) int32 {
 	return index
 }
 
-func offset(column []int32, by int) {
-	for i, cell := range column {
-		if cell != profile.None {
-			column[i] = cell + int32(by)
-		}
-	}
-}
-
-// appendTables adds the rows of each part to a table, which then has so many rows.
-func appendTables(to profile.Table, parts []profile.Table, rows int) {
+func moveRows(to, from profile.Table) {
 	for i, c := range to.Columns {
-		for _, part := range parts {
-			moveCells(c.Ints, part.Columns[i].Ints, rows)
-			moveCells(c.Floats, part.Columns[i].Floats, rows)
-			moveCells(c.Bytes, part.Columns[i].Bytes, rows)
-		}
+		moveCells(c.Ints, from.Columns[i].Ints)
+		moveCells(c.Floats, from.Columns[i].Floats)
+		moveCells(c.Bytes, from.Columns[i].Bytes)
 	}
 }
 
-func moveCells[T any](to, from *[]T, rows int) {
+func moveCells[T any](to, from *[]T) {
 	if to != nil {
-		*to, *from = append(slices.Grow(*to, rows-len(*to)), *from...), nil
+		*to, *from = append(reserve(*to, len(*from)), *from...), nil
 	}
 }

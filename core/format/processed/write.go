@@ -87,7 +87,7 @@ func (e *encoder) thread(t *profile.Thread) {
 		}
 		var members profile.Object
 		members.SetText("weightType", samples.WeightType)
-		if len(samples.Weight) == 0 {
+		if isAbsent(columnNamed(tables[i], "weight"), samples.Len()) {
 			members.Set("weight", []byte("null"))
 		}
 		e.table(tables[i], members, nil)
@@ -121,7 +121,7 @@ func (e *encoder) table(table profile.Table, members profile.Object, causes []in
 	e.open(members)
 	for i := range table.Columns {
 		c := &table.Columns[i]
-		if (c.Is(profile.Private) && !e.layout.Private) || (c.Is(profile.Optional) && c.Len() == 0) {
+		if (c.Is(profile.Private) && !e.layout.Private) || isAbsent(c, table.Len()) {
 			continue
 		}
 		e.Key(c.Name)
@@ -130,4 +130,10 @@ func (e *encoder) table(table profile.Table, members profile.Object, causes []in
 		}
 	}
 	e.Key("length").Int(int64(table.Len())).Raw("}")
+}
+
+// isAbsent reports whether a table lacks an optional column. A table with no
+// rows has those of its measurements that are empty but not nil.
+func isAbsent(c *profile.Column, rows int) bool {
+	return c.Is(profile.Optional) && c.Len() == 0 && (rows > 0 || c.Floats == nil || *c.Floats == nil)
 }

@@ -71,14 +71,19 @@ func OneSubcategory(meta *profile.Meta) {
 	}
 }
 
-// GuessMarkerCategories gives a category to each marker that has none. It adds
-// those of FirstCategories that the profile lacks.
-func GuessMarkerCategories(p *profile.Profile, t *profile.Thread) {
-	var indexes [Network + 1]int32
+// AddFirstCategories adds those of FirstCategories that a profile lacks, and
+// returns where each of them is.
+func AddFirstCategories(meta *profile.Meta) (indexes [Network + 1]int32) {
 	first := FirstCategories()
 	for _, i := range []int32{Idle, Other, Layout, JavaScript, GC, Network, Graphics, DOM} {
-		indexes[i] = p.Meta.Category(first[i].Name, first[i].Color)
+		indexes[i] = meta.Category(first[i].Name, first[i].Color)
 	}
+	return indexes
+}
+
+// GuessMarkerCategories gives one of FirstCategories to each marker that has no category.
+func GuessMarkerCategories(p *profile.Profile, t *profile.Thread) {
+	indexes := AddFirstCategories(&p.Meta)
 	m := &t.Markers
 	for row, category := range m.Category {
 		if category != profile.None {

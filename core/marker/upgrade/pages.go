@@ -1,6 +1,12 @@
 package upgrade
 
-import "github.com/tracefold/tracefold/core/profile"
+import (
+	"maps"
+	"slices"
+
+	"github.com/tracefold/tracefold/core/jsonwrite"
+	"github.com/tracefold/tracefold/core/profile"
+)
 
 // PageNumbers replaces the pairs of docshell and history ids that once named
 // pages by made-up window and tab ids. The zero value is ready, and its ids
@@ -40,5 +46,38 @@ func (n *PageNumbers) Assign(p *profile.Profile, owner *profile.Object, threads 
 // TabIDs renames the browsing context ids of the pages and the configuration.
 func TabIDs(p *profile.Profile) {
 	EditList(&p.Extra, "pages", func(page *profile.Object) { Rename(page, "browsingContextID", "tabID") })
-	Within("configuration", func(o *profile.Object) { Rename(o, "activeBrowsingContextID", "activeTabID") })(0, &p.Meta.Extra)
+	EditObject(&p.Meta.Extra, "configuration", func(o *profile.Object) {
+		if o.Float("activeBrowsingContextID") > 0 {
+			Rename(o, "activeBrowsingContextID", "activeTabID")
+		}
+	})
+}
+
+// Windows is a set of the inner window ids by which a thread refers to pages.
+type Windows map[float64]bool
+
+// AddPayloads adds the ids in the payloads of a thread.
+func (w Windows) AddPayloads(p *profile.Profile, t *profile.Thread) {
+	var mapper profile.NumberMapper
+	keys := []string{"innerWindowID"}
+	hasID := Mentioning(p, keys[0])
+	add := func(id float64) float64 {
+		if id > 0 {
+			w[id] = true
+		}
+		return id
+	}
+	for row, payload := range t.Markers.Payload {
+		if hasID(&t.Markers, row) {
+			mapper.Map(p.Payloads.Bytes(payload), keys, add)
+		}
+	}
+}
+
+// ListIn adds the ids, if there are any, to the members of a thread.
+func (w Windows) ListIn(thread *profile.Object) {
+	if len(w) > 0 {
+		number := func(id float64) []byte { return jsonwrite.AppendFloat(nil, id) }
+		thread.Set("usedInnerWindowIDs", profile.ListJSON(slices.Sorted(maps.Keys(w)), number))
+	}
 }

@@ -102,25 +102,3 @@ func Phases(p *profile.Profile, t *profile.Thread) {
 		}
 	})
 }
-
-// GCStatus gives major and minor collections a status, and their sizes the
-// names and units that came with it.
-func GCStatus(p *profile.Profile, t *profile.Thread) {
-	Edit(p, t, OfType(p, "GCMajor"), Within("timings", func(timings *profile.Object) {
-		if !timings.Has("status") {
-			timings.SetText("status", "completed")
-			timings.SetFloat("allocated_bytes", timings.Float("allocated")*(1<<20))
-		}
-	}))
-	Edit(p, t, OfType(p, "GCMinor"), Within("nursery", func(nursery *profile.Object) {
-		switch nursery.Text("status") {
-		case "no collection":
-			nursery.SetText("status", "nursery empty")
-		case "":
-			nursery.SetText("status", "complete")
-			Rename(nursery, "nursery_bytes", "bytes_used")
-			Rename(nursery, "new_nursery_bytes", "new_capacity")
-			Rename(nursery, "timings", "phase_times")
-		}
-	}))
-}

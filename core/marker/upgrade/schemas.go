@@ -1,9 +1,9 @@
 package upgrade
 
 import (
-"slices"
+	"slices"
 
-"github.com/tracefold/tracefold/core/profile"
+	"github.com/tracefold/tracefold/core/profile"
 )
 
 func field(key, label, format string) profile.Field {
@@ -40,7 +40,7 @@ func FirstSchemas(meta *profile.Meta) {
 		},
 		{
 			Name: "Text", Display: chartAndTable(), Fields: fields(text("name", "Details")),
-			ChartLabel: "{marker.name} — " + name, TableLabel: "{marker.name} — " + name,
+			ChartLabel: "{marker.name} —\u00a0" + name, TableLabel: "{marker.name} —\u00a0" + name,
 		},
 		{
 			Name: "Log", Display: []string{"marker-table"}, Fields: fields(text("module", "Module"), text("name", "Name")),
@@ -56,7 +56,7 @@ func FirstSchemas(meta *profile.Meta) {
 		{
 			Name: "IPC", Display: chartAndTable("timeline-ipc"),
 			Fields:       fields(text("messageType", "Type"), text("sync", "Sync"), text("sendThreadName", "From"), text("recvThreadName", "To")),
-			TooltipLabel: "IPC — {marker.data.niceDirection}", ChartLabel: "{marker.data.messageType}",
+			TooltipLabel: "IPC —\u00a0{marker.data.niceDirection}", ChartLabel: "{marker.data.messageType}",
 			TableLabel: "{marker.name} — {marker.data.messageType} — {marker.data.niceDirection}",
 		},
 		{Name: "RefreshDriverTick", Display: chartAndTable(overviewTrack), Fields: fields(text("name", "Tick Reasons"))},
