@@ -2,7 +2,6 @@ package transform
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tracefold/tracefold/core/fault"
@@ -14,21 +13,14 @@ type selector struct {
 	fn          *int32
 }
 
-// Types lists the values of the selector type=.
-var Types = []string{"js", "native", "label", "unaccounted"}
+// types lists the values of the selector type=.
+var types = []string{"js", "native", "label", "unaccounted"}
 
 // match says which rows a selector matches.
 func (s *Stacks) match(sel selector) ([]bool, error) {
 	if sel.kind == KindCategory {
 		categories := s.Profile.Meta.Categories
-		names := make([]string, len(categories))
-		for i, category := range categories {
-			names[i] = category.Name
-		}
-		if !slices.Contains(names, sel.value) {
-			return nil, fault.Unknown(fault.NotFound, "category", sel.value, slices.Values(names))
-		}
-		return matchRows(s.Category, len(names), func(i int32) bool { return names[i] == sel.value }), nil
+		return matchRows(s.Category, len(categories), func(i int32) bool { return categories[i].Name == sel.value }), nil
 	}
 	test, err := s.funcTest(sel)
 	if err != nil {
@@ -58,13 +50,10 @@ func (s *Stacks) funcTest(sel selector) (func(int32) bool, error) {
 			wanted, err := s.FuncAt(*sel.fn)
 			return func(fn int32) bool { return fn == wanted }, err
 		}
-		names, err := s.funcNames([]string{sel.value})
-		return func(fn int32) bool { return p.Funcs.Name[fn] == names[0] }, err
+		name := p.Strings.Find(sel.value)
+		return func(fn int32) bool { return p.Funcs.Name[fn] == name }, nil
 	case KindResource:
 		name := p.Strings.Find(sel.value)
-		if !slices.Contains(p.Resources.Name, name) {
-			return nil, fault.Unknown(fault.NotFound, "library or origin", sel.value, p.Strings.All(p.Resources.Name))
-		}
 		return func(fn int32) bool {
 			resource := p.Funcs.Resource[fn]
 			return resource != none && p.Resources.Name[resource] == name
@@ -96,7 +85,7 @@ func typeTest(p *profile.Profile, name string) (func(int32) bool, error) {
 	case "unaccounted":
 		return unaccounted, nil
 	}
-	return nil, unknownWord("type", name, Types)
+	return nil, unknownWord("type", name, types)
 }
 
 // Search returns a test of whether a function's name, file or resource
@@ -132,27 +121,13 @@ func (s *Stacks) FuncAt(fn int32) (int32, error) {
 	return fn, nil
 }
 
-// funcNames returns the string index of each name, which must be a function's.
-func (s *Stacks) funcNames(texts []string) ([]int32, error) {
-	p := s.Profile
-	isFunc := make([]bool, p.Strings.Len())
-	for _, name := range p.Funcs.Name {
-		isFunc[name] = true
-	}
-	names := make([]int32, len(texts))
-	for i, text := range texts {
-		if names[i] = p.Strings.Find(text); names[i] == none || !isFunc[names[i]] {
-			return nil, fault.Unknown(fault.NotFound, "function", text, p.Strings.All(p.Funcs.Name))
-		}
-	}
-	return names, nil
-}
-
 // pathKeys returns a key for each row and for each element of a step's path.
 func (s *Stacks) pathKeys(step *Step) (keys, path []int32, err error) {
 	if len(step.Path) > 0 {
-		path, err = s.funcNames(step.Path)
-		return lookUp(s.Profile.Funcs.Name, s.Func), path, err
+		for _, name := range step.Path {
+			path = append(path, s.Profile.Strings.Find(name))
+		}
+		return lookUp(s.Profile.Funcs.Name, s.Func), path, nil
 	}
 	path = make([]int32, len(step.Funcs))
 	for i, fn := range step.Funcs {

@@ -3,7 +3,6 @@ package transform
 import (
 	"slices"
 
-	"github.com/tracefold/tracefold/core/fault"
 	"github.com/tracefold/tracefold/core/profile"
 )
 
@@ -15,6 +14,8 @@ type Source struct {
 	// sameFunc leads from each function to the first that no user could tell
 	// from it, such as the same script's function in another process.
 	sameFunc []int32
+	// nameUses counts, up to 2, the functions that each string names.
+	nameUses []uint8
 }
 
 // NewSource prepares a valid profile, which it never changes.
@@ -30,14 +31,14 @@ func NewSource(p *profile.Profile) *Source {
 			category[stack] = fallback
 		}
 	}
-	return &Source{Profile: p, Category: category, sameFunc: sameFuncs(p)}
-}
-
-func sameFuncs(p *profile.Profile) []int32 {
 	uses := make([]uint8, p.Strings.Len())
 	for _, name := range p.Funcs.Name {
 		uses[name] = min(uses[name]+1, 2)
 	}
+	return &Source{Profile: p, Category: category, sameFunc: sameFuncs(p, uses), nameUses: uses}
+}
+
+func sameFuncs(p *profile.Profile, uses []uint8) []int32 {
 	same, first := identity(p.Funcs.Len()), map[profile.Func]int32{}
 	for fn, name := range p.Funcs.Name {
 		if uses[name] == 1 {
@@ -112,25 +113,35 @@ func MarkCallers(prefix []int32, marked []bool) (count int) {
 	return count
 }
 
+// Names returns the function names of a row's stack, root first.
+func (s *Stacks) Names(row int32) (names []string) {
+	for ; row != none; row = s.Prefix[row] {
+		names = append(names, s.Profile.FuncName(s.Func[row]))
+	}
+	slices.Reverse(names)
+	return names
+}
+
 // Renamed reports whether a row stands for several frames, so that the calls
 // of its own frame no longer count.
 func (s *Stacks) Renamed(row int32) bool { return int(s.Func[row]) >= len(s.source.sameFunc) }
 
-// Apply returns the stacks after one more step. The step must be parsed, and
-// must not select by markers: see KeepTimes.
-func (s *Stacks) Apply(step Step) (*Stacks, error) {
-	next, err := s.apply(&step)
-	if err != nil && step.Optional && fault.From(err, fault.Internal).Code == fault.NotFound {
-		return s, nil
+// Apply returns the stacks after more steps. They must be parsed, and
+// must not select by markers: see Times. A name that the profile lacks matches
+// nothing: see Missing.
+func (s *Stacks) Apply(steps ...Step) (next *Stacks, err error) {
+	next = s
+	for i := 0; i < len(steps) && err == nil; i++ {
+		next, err = next.apply(steps[i])
 	}
 	return next, err
 }
 
-func (s *Stacks) apply(step *Step) (*Stacks, error) {
+func (s *Stacks) apply(step Step) (*Stacks, error) {
 	op, next := operations()[step.Op], *s
 	p := &pass{prefix: s.Prefix, parent: slices.Clone(s.Prefix), target: identity(len(s.Prefix))}
 	if op.onPath != nil {
-		keys, path, err := s.pathKeys(step)
+		keys, path, err := s.pathKeys(&step)
 		if err != nil {
 			return nil, err
 		}
@@ -149,8 +160,8 @@ func (s *Stacks) apply(step *Step) (*Stacks, error) {
 			}
 			p.focusSelf(match, within)
 		}
-		if op.renames && step.Kind != KindFunc {
-			next.rename(match, step)
+		if step.makesFunc() {
+			next.rename(match, &step)
 		}
 	}
 	next.Prefix, next.Target = p.parent, lookUp(p.target, s.Target)
@@ -165,9 +176,9 @@ func (s *Stacks) rename(match []bool, step *Step) {
 	}
 	made := profile.FuncNamed(p.Strings.Intern(step.Value))
 	made.IsJS = step.Kind == KindType && step.Value == "js"
-	if step.Kind == KindResource {
-		made.Resource = int32(slices.Index(p.Resources.Name, made.Name))
-		kind := p.Resources.Type[made.Resource]
+	if resource := slices.Index(p.Resources.Name, made.Name); step.Kind == KindResource && resource != none {
+		made.Resource = int32(resource)
+		kind := p.Resources.Type[resource]
 		made.IsJS = kind != profile.ResourceLibrary && kind != profile.ResourceUnknown
 	}
 	fn := int32(len(s.source.sameFunc))

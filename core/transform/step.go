@@ -28,7 +28,7 @@ type Step struct {
 
 	// Within is a second selector for focus-self, as "KIND=VALUE".
 	Within string `msg:"within,omitempty"`
-	// An Optional step is skipped if it holds a name that the profile lacks.
+	// An Optional step is skipped if it holds a name that no profile involved has.
 	Optional bool `msg:"optional,omitempty"`
 }
 
@@ -129,6 +129,9 @@ func (s *Step) inferKind() error {
 	}
 	return nil
 }
+
+// makesFunc reports whether the step makes up a function named after its value.
+func (s *Step) makesFunc() bool { return operations()[s.Op].renames && s.Kind != KindFunc }
 
 func (s *Step) within() selector {
 	kind, value, _ := strings.Cut(s.Within, "=")
