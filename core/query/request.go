@@ -1,6 +1,9 @@
 package query
 
-import "github.com/tracefold/tracefold/core/transform"
+import (
+	"github.com/tracefold/tracefold/core/marker"
+	"github.com/tracefold/tracefold/core/transform"
+)
 
 // These types are documented for users in jsbridge/src/types/views.ts.
 
@@ -29,7 +32,7 @@ type Selection struct {
 }
 
 // ViewRequest names the parts of a View. With none it stands for Tree,
-// Functions, Flame and Categories.
+// Functions, Flame, Categories and Markers.
 type ViewRequest struct {
 	Selection `msg:",flatten"`
 	TreeParts `msg:",flatten"`
@@ -38,6 +41,7 @@ type ViewRequest struct {
 	Categories bool              `msg:"categories"`
 	Timeline   *TimelineRequest  `msg:"timeline"`
 	Activity   *ActivityRequest  `msg:"activity"`
+	Markers    *marker.Query     `msg:"markers"`
 }
 
 // TreeParts names the parts that views and comparisons have in common.

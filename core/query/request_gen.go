@@ -4,6 +4,7 @@ package query
 
 import (
 	"github.com/tinylib/msgp/msgp"
+	"github.com/tracefold/tracefold/core/marker"
 	"github.com/tracefold/tracefold/core/transform"
 )
 
@@ -1411,9 +1412,9 @@ func (z *TreeRequest) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *ViewRequest) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 17
+	// map header, size 18
 	// string "threads"
-	o = append(o, 0xde, 0x0, 0x11, 0xa7, 0x74, 0x68, 0x72, 0x65, 0x61, 0x64, 0x73)
+	o = append(o, 0xde, 0x0, 0x12, 0xa7, 0x74, 0x68, 0x72, 0x65, 0x61, 0x64, 0x73)
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Threads)))
 	for za0001 := range z.Threads {
 		o = msgp.AppendString(o, z.Threads[za0001])
@@ -1532,6 +1533,17 @@ func (z *ViewRequest) MarshalMsg(b []byte) (o []byte, err error) {
 		o, err = z.Activity.MarshalMsg(o)
 		if err != nil {
 			err = msgp.WrapError(err, "Activity")
+			return
+		}
+	}
+	// string "markers"
+	o = append(o, 0xa7, 0x6d, 0x61, 0x72, 0x6b, 0x65, 0x72, 0x73)
+	if z.Markers == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		o, err = z.Markers.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Markers")
 			return
 		}
 	}
@@ -1787,6 +1799,23 @@ func (z *ViewRequest) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "markers":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Markers = nil
+			} else {
+				if z.Markers == nil {
+					z.Markers = new(marker.Query)
+				}
+				bts, err = z.Markers.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Markers")
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1854,6 +1883,12 @@ func (z *ViewRequest) Msgsize() (s int) {
 		s += msgp.NilSize
 	} else {
 		s += z.Activity.Msgsize()
+	}
+	s += 8
+	if z.Markers == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Markers.Msgsize()
 	}
 	return
 }

@@ -1,16 +1,28 @@
 package query
 
+import "github.com/tracefold/tracefold/core/marker"
+
 // These types are documented for users in jsbridge/src/types/views.ts.
 
 //go:generate go tool msgp -io=false -tests=false
 
+// Summary describes a whole profile.
+type Summary struct {
+	// Start is the time of the first event, from which all other times count.
+	Start    float64 `msg:"start"`
+	Duration float64 `msg:"duration"`
+	// Unit is that of a view of all threads.
+	Unit string `msg:"unit"`
+	// Busiest is a thread's index, or -1 if there are none.
+	Busiest int32            `msg:"busiest"`
+	Threads []ThreadActivity `msg:"threads"`
+}
+
 // View holds the totals of a selection, and the parts that were asked for.
 type View struct {
-	Unit         string  `msg:"unit"`
-	Total        float64 `msg:"total"`
-	Idle         float64 `msg:"idle"`
-	Unsymbolized float64 `msg:"unsymbolized"`
-	Traced       bool    `msg:"traced"`
+	Totals `msg:",flatten"`
+	Unit   string `msg:"unit"`
+	Traced bool   `msg:"traced"`
 	// Duration is that of the whole profile, in ms.
 	Duration float64 `msg:"duration"`
 	// Threads were counted; those in LeftOut have another unit.
@@ -22,6 +34,7 @@ type View struct {
 	Categories  []CategoryWeight `msg:"categories,omitempty"`
 	Timeline    *Chart           `msg:"timeline,omitempty"`
 	Activity    []ThreadActivity `msg:"activity,omitempty"`
+	Markers     *marker.Result   `msg:"markers,omitempty"`
 }
 
 // TreeResults holds the parts that views and comparisons have in common.
@@ -144,6 +157,10 @@ type ThreadActivity struct {
 	IsMain      bool     `msg:"isMain"`
 	Unit        string   `msg:"unit"`
 	Tables      []string `msg:"tables"`
+	Samples     int      `msg:"samples"`
+	Markers     int      `msg:"markers"`
+	Calls       int      `msg:"calls"`
+	Weight      float64  `msg:"weight"`
 	Busy        float64  `msg:"busy"`
 	Graphs      []Graph  `msg:"graphs"`
 }
@@ -177,7 +194,7 @@ type Comparison struct {
 	Paths       *PathRows `msg:"paths,omitempty"`
 }
 
-// Totals is the weight of one side of a comparison, and two parts of it.
+// Totals is the weight of a selection, and two parts of it.
 type Totals struct {
 	Total        float64 `msg:"total"`
 	Idle         float64 `msg:"idle"`

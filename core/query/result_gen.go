@@ -4,6 +4,7 @@ package query
 
 import (
 	"github.com/tinylib/msgp/msgp"
+	"github.com/tracefold/tracefold/core/marker"
 )
 
 // MarshalMsg implements msgp.Marshaler
@@ -2515,11 +2516,122 @@ func (z *Row) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Summary) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 5
+	// string "start"
+	o = append(o, 0x85, 0xa5, 0x73, 0x74, 0x61, 0x72, 0x74)
+	o = msgp.AppendFloat64(o, z.Start)
+	// string "duration"
+	o = append(o, 0xa8, 0x64, 0x75, 0x72, 0x61, 0x74, 0x69, 0x6f, 0x6e)
+	o = msgp.AppendFloat64(o, z.Duration)
+	// string "unit"
+	o = append(o, 0xa4, 0x75, 0x6e, 0x69, 0x74)
+	o = msgp.AppendString(o, z.Unit)
+	// string "busiest"
+	o = append(o, 0xa7, 0x62, 0x75, 0x73, 0x69, 0x65, 0x73, 0x74)
+	o = msgp.AppendInt32(o, z.Busiest)
+	// string "threads"
+	o = append(o, 0xa7, 0x74, 0x68, 0x72, 0x65, 0x61, 0x64, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Threads)))
+	for za0001 := range z.Threads {
+		o, err = z.Threads[za0001].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Threads", za0001)
+			return
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Summary) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "start":
+			z.Start, bts, err = msgp.ReadFloat64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Start")
+				return
+			}
+		case "duration":
+			z.Duration, bts, err = msgp.ReadFloat64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Duration")
+				return
+			}
+		case "unit":
+			z.Unit, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Unit")
+				return
+			}
+		case "busiest":
+			z.Busiest, bts, err = msgp.ReadInt32Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Busiest")
+				return
+			}
+		case "threads":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Threads")
+				return
+			}
+			if cap(z.Threads) >= int(zb0002) {
+				z.Threads = (z.Threads)[:zb0002]
+			} else {
+				z.Threads = make([]ThreadActivity, zb0002)
+			}
+			for za0001 := range z.Threads {
+				bts, err = z.Threads[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Threads", za0001)
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Summary) Msgsize() (s int) {
+	s = 1 + 6 + msgp.Float64Size + 9 + msgp.Float64Size + 5 + msgp.StringPrefixSize + len(z.Unit) + 8 + msgp.Int32Size + 8 + msgp.ArrayHeaderSize
+	for za0001 := range z.Threads {
+		s += z.Threads[za0001].Msgsize()
+	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *ThreadActivity) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 10
+	// map header, size 14
 	// string "thread"
-	o = append(o, 0x8a, 0xa6, 0x74, 0x68, 0x72, 0x65, 0x61, 0x64)
+	o = append(o, 0x8e, 0xa6, 0x74, 0x68, 0x72, 0x65, 0x61, 0x64)
 	o = msgp.AppendInt32(o, z.Thread)
 	// string "name"
 	o = append(o, 0xa4, 0x6e, 0x61, 0x6d, 0x65)
@@ -2545,6 +2657,18 @@ func (z *ThreadActivity) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0001 := range z.Tables {
 		o = msgp.AppendString(o, z.Tables[za0001])
 	}
+	// string "samples"
+	o = append(o, 0xa7, 0x73, 0x61, 0x6d, 0x70, 0x6c, 0x65, 0x73)
+	o = msgp.AppendInt(o, z.Samples)
+	// string "markers"
+	o = append(o, 0xa7, 0x6d, 0x61, 0x72, 0x6b, 0x65, 0x72, 0x73)
+	o = msgp.AppendInt(o, z.Markers)
+	// string "calls"
+	o = append(o, 0xa5, 0x63, 0x61, 0x6c, 0x6c, 0x73)
+	o = msgp.AppendInt(o, z.Calls)
+	// string "weight"
+	o = append(o, 0xa6, 0x77, 0x65, 0x69, 0x67, 0x68, 0x74)
+	o = msgp.AppendFloat64(o, z.Weight)
 	// string "busy"
 	o = append(o, 0xa4, 0x62, 0x75, 0x73, 0x79)
 	o = msgp.AppendFloat64(o, z.Busy)
@@ -2642,6 +2766,30 @@ func (z *ThreadActivity) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "samples":
+			z.Samples, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Samples")
+				return
+			}
+		case "markers":
+			z.Markers, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Markers")
+				return
+			}
+		case "calls":
+			z.Calls, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Calls")
+				return
+			}
+		case "weight":
+			z.Weight, bts, err = msgp.ReadFloat64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Weight")
+				return
+			}
 		case "busy":
 			z.Busy, bts, err = msgp.ReadFloat64Bytes(bts)
 			if err != nil {
@@ -2714,7 +2862,7 @@ func (z *ThreadActivity) Msgsize() (s int) {
 	for za0001 := range z.Tables {
 		s += msgp.StringPrefixSize + len(z.Tables[za0001])
 	}
-	s += 5 + msgp.Float64Size + 7 + msgp.ArrayHeaderSize
+	s += 8 + msgp.IntSize + 8 + msgp.IntSize + 6 + msgp.IntSize + 7 + msgp.Float64Size + 5 + msgp.Float64Size + 7 + msgp.ArrayHeaderSize
 	for za0002 := range z.Graphs {
 		s += 1 + 9 + msgp.Int32Size + 7 + msgp.BytesPrefixSize + len(z.Graphs[za0002].Levels)
 	}
@@ -3795,8 +3943,8 @@ func (z *TreeRows) Msgsize() (s int) {
 func (z *View) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(19)
-	var zb0001Mask uint32 /* 19 bits */
+	zb0001Len := uint32(20)
+	var zb0001Mask uint32 /* 20 bits */
 	_ = zb0001Mask
 	if z.Tree == nil {
 		zb0001Len--
@@ -3834,14 +3982,15 @@ func (z *View) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x40000
 	}
+	if z.Markers == nil {
+		zb0001Len--
+		zb0001Mask |= 0x80000
+	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
 
 	// skip if no fields are to be emitted
 	if zb0001Len != 0 {
-		// string "unit"
-		o = append(o, 0xa4, 0x75, 0x6e, 0x69, 0x74)
-		o = msgp.AppendString(o, z.Unit)
 		// string "total"
 		o = append(o, 0xa5, 0x74, 0x6f, 0x74, 0x61, 0x6c)
 		o = msgp.AppendFloat64(o, z.Total)
@@ -3851,6 +4000,9 @@ func (z *View) MarshalMsg(b []byte) (o []byte, err error) {
 		// string "unsymbolized"
 		o = append(o, 0xac, 0x75, 0x6e, 0x73, 0x79, 0x6d, 0x62, 0x6f, 0x6c, 0x69, 0x7a, 0x65, 0x64)
 		o = msgp.AppendFloat64(o, z.Unsymbolized)
+		// string "unit"
+		o = append(o, 0xa4, 0x75, 0x6e, 0x69, 0x74)
+		o = msgp.AppendString(o, z.Unit)
 		// string "traced"
 		o = append(o, 0xa6, 0x74, 0x72, 0x61, 0x63, 0x65, 0x64)
 		o = msgp.AppendBool(o, z.Traced)
@@ -4016,6 +4168,19 @@ func (z *View) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
+		if (zb0001Mask & 0x80000) == 0 { // if not omitted
+			// string "markers"
+			o = append(o, 0xa7, 0x6d, 0x61, 0x72, 0x6b, 0x65, 0x72, 0x73)
+			if z.Markers == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Markers.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Markers")
+					return
+				}
+			}
+		}
 	}
 	return
 }
@@ -4038,12 +4203,6 @@ func (z *View) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 		switch msgp.UnsafeString(field) {
-		case "unit":
-			z.Unit, bts, err = msgp.ReadStringBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Unit")
-				return
-			}
 		case "total":
 			z.Total, bts, err = msgp.ReadFloat64Bytes(bts)
 			if err != nil {
@@ -4060,6 +4219,12 @@ func (z *View) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			z.Unsymbolized, bts, err = msgp.ReadFloat64Bytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Unsymbolized")
+				return
+			}
+		case "unit":
+			z.Unit, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Unit")
 				return
 			}
 		case "traced":
@@ -4446,6 +4611,23 @@ func (z *View) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "markers":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Markers = nil
+			} else {
+				if z.Markers == nil {
+					z.Markers = new(marker.Result)
+				}
+				bts, err = z.Markers.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Markers")
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -4460,7 +4642,7 @@ func (z *View) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *View) Msgsize() (s int) {
-	s = 3 + 5 + msgp.StringPrefixSize + len(z.Unit) + 6 + msgp.Float64Size + 5 + msgp.Float64Size + 13 + msgp.Float64Size + 7 + msgp.BoolSize + 9 + msgp.Float64Size + 8 + msgp.ArrayHeaderSize + (len(z.Threads) * (msgp.Int32Size)) + 8 + msgp.ArrayHeaderSize + (len(z.LeftOut) * (msgp.Int32Size)) + 8 + msgp.ArrayHeaderSize
+	s = 3 + 6 + msgp.Float64Size + 5 + msgp.Float64Size + 13 + msgp.Float64Size + 5 + msgp.StringPrefixSize + len(z.Unit) + 7 + msgp.BoolSize + 9 + msgp.Float64Size + 8 + msgp.ArrayHeaderSize + (len(z.Threads) * (msgp.Int32Size)) + 8 + msgp.ArrayHeaderSize + (len(z.LeftOut) * (msgp.Int32Size)) + 8 + msgp.ArrayHeaderSize
 	for za0003 := range z.Palette {
 		s += 1 + 5 + msgp.StringPrefixSize + len(z.Palette[za0003].Name) + 6 + msgp.StringPrefixSize + len(z.Palette[za0003].Color)
 	}
@@ -4512,6 +4694,12 @@ func (z *View) Msgsize() (s int) {
 	s += 9 + msgp.ArrayHeaderSize
 	for za0009 := range z.Activity {
 		s += z.Activity[za0009].Msgsize()
+	}
+	s += 8
+	if z.Markers == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Markers.Msgsize()
 	}
 	return
 }

@@ -1,6 +1,8 @@
 // Selections, views and comparisons. These mirror the structs in core/query
 // and core/transform. Times count ms from the profile's first event.
 
+import type { MarkerQuery, MarkerResult } from './markers.js';
+
 export type FrameOperation =
   | 'keep-frames'
   | 'merge'
@@ -140,12 +142,14 @@ export interface TreeParts {
   complete?: string;
 }
 
-/** Name the parts that you need. With none, you get `tree`, `functions`, `flame` and `categories`. */
+/** Name the parts that you need. With none, you get `tree`, `functions`, `flame`, `categories` and `markers`. */
 export interface ViewRequest extends Selection, TreeParts {
   neighbors?: NeighborsRequest;
   categories?: boolean;
   timeline?: TimelineRequest;
   activity?: ActivityRequest;
+  /** The markers of the selected threads and range, with the steps applied to their stacks. */
+  markers?: MarkerQuery;
 }
 
 export interface Category {
@@ -257,10 +261,28 @@ export interface ThreadActivity {
   unit: string;
   /** The tables that have rows. */
   tables: TableName[];
+  /** The numbers of rows: of samples and allocations, of raw markers, and of traced calls. */
+  samples: number;
+  markers: number;
+  calls: number;
+  /** The total of the first of `tables`, in `unit`. */
+  weight: number;
   /** The ms of work in the whole profile: not idle, and scaled by CPU use where that was recorded. */
   busy: number;
   /** One for each category that is not idle. The levels of a column stack up to at most 255, which is always busy. */
   graphs: { category: number; levels: Uint8Array }[];
+}
+
+/** Describes a whole profile. */
+export interface Summary {
+  /** The time of the first event as the columns have it. All other times here count from it. */
+  start: number;
+  duration: number;
+  /** The unit of a view of all threads. */
+  unit: string;
+  /** The index of the thread with the most work, or -1 if there are no threads. */
+  busiest: number;
+  threads: ThreadActivity[];
 }
 
 export interface Completion {
@@ -309,6 +331,7 @@ export interface View extends Totals, TreeResults {
   categories?: { category: number; weight: number }[];
   timeline?: Chart;
   activity?: ThreadActivity[];
+  markers?: MarkerResult;
 }
 
 export interface Rename {
@@ -356,8 +379,8 @@ export interface Comparison extends TreeResults {
   before: Totals;
   after: Totals;
   /**
-   * What `--fail-above` tests: by how many percent the weight that is not idle
-   * grew, Infinity if from nothing. With `shares`, the most percentage points
+   * What `--fail-above` tests: by how many percent the total grew, Infinity if
+   * from nothing. Idle samples do not count, but the waits of traced calls do. With `shares`, the most percentage points
    * that one function's own share gained.
    */
   regression: number;
