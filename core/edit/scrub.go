@@ -151,7 +151,7 @@ func (s *scrubber) word(text string, start, end int, inBrackets, isSymbol bool) 
 		end = pathEnd(text, start, inBrackets)
 	case strings.Contains(lower, "://") || strings.Contains(lower, "%3a%2f") || strings.HasPrefix(lower, "www."):
 		end = urlEnd(text, start)
-	case isAbsolutePath(word):
+	case isAbsolutePath(word) && !continuesName(text[:start], word):
 		kind, end = labelPath, pathEnd(text, start, inBrackets)
 	case isRelativePath(lower, isSymbol):
 		kind = labelPath
@@ -196,6 +196,16 @@ func pathEnd(text string, start int, inBrackets bool) int {
 		}
 	}
 	return len(text)
+}
+
+// continuesName reports whether a word goes on with a JS name such as "a</b/<" or "c[0]/d".
+func continuesName(before, word string) bool {
+	name := strings.TrimRight(before, "<")
+	if word[0] != '/' || name == "" {
+		return false
+	}
+	last := name[len(name)-1]
+	return last == ']' || (name != before && byteClass[last] != delimiter)
 }
 
 func isAbsolutePath(word string) bool {

@@ -138,19 +138,29 @@ type joiner struct {
 
 func (j *joiner) addRows(from, to int) {
 	d, raw := j.derived, j.raw
-	for row := from; row < to; row++ {
-		k := noKind
-		if payloadType := raw.Type[row]; payloadType != profile.None {
-			if k = j.kindOfType[payloadType]; k == noKind {
+	// Most rows need nothing but a copy.
+	copy(d.start[from:to], raw.Start[from:to])
+	copy(d.end[from:to], raw.End[from:to])
+	rawNames, types, phases := raw.Name[from:to], raw.Type[from:to], raw.Phase[from:to]
+	names, kinds, flags, starts, ends := d.name[from:to], d.kind[from:to], d.flags[from:to], d.start[from:to], d.end[from:to]
+	kindOfType := j.kindOfType
+	for i, payloadType := range types {
+		row, k := from+i, noKind
+		names[i] = rawNames[i] + ownNames
+		if payloadType != profile.None {
+			if k = kindOfType[payloadType]; k == noKind {
 				k = j.kindOf(payloadType)
 			}
+			kinds[i] = k
+			if joining := j.kinds[k].joining; joining == byMessage {
+				flags[i], d.hasUnjoined = unjoined, true
+				continue
+			} else if joining != byPhase && j.addJoined(joining, int32(row)) {
+				continue
+			}
 		}
-		d.name[row], d.kind[row] = raw.Name[row]+ownNames, k
-		if joining := j.kinds[k].joining; joining != byPhase && j.addJoined(joining, int32(row)) {
-			continue
-		}
-		start, end := raw.Start[row], raw.End[row]
-		switch phase := raw.Phase[row]; {
+		start, end := starts[i], ends[i]
+		switch phase := phases[i]; {
 		case phase == profile.PhaseStart:
 			chain := j.chainOf(row)
 			d.link[row], *chain = *chain, int32(row)
@@ -164,13 +174,11 @@ func (j *joiner) addRows(from, to int) {
 			j.close(opened, int32(row), end)
 		case phase == profile.PhaseInstant:
 			start = known(start, known(end, j.first))
-			d.start[row], d.end[row], d.flags[row] = start, start, instant
+			starts[i], ends[i], flags[i] = start, start, instant
 		case math.IsNaN(end):
 			j.open(int32(row))
 		case math.IsNaN(start):
 			j.close(profile.None, int32(row), end)
-		default:
-			d.start[row], d.end[row] = start, end
 		}
 	}
 }
@@ -219,10 +227,6 @@ func (j *joiner) close(opened, row int32, latest float64) {
 
 // addJoined enters a row that is joined by its payload, and reports whether it is one.
 func (j *joiner) addJoined(joining joining, row int32) bool {
-	if joining == byMessage {
-		j.flags[row], j.hasUnjoined = unjoined, true
-		return true
-	}
 	j.reader.read(j.p.Payloads.Bytes(j.raw.Payload[row]))
 	if joining == byWindow {
 		return j.addScreenshot(row)

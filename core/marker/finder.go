@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 	"unsafe"
+
+	"github.com/tracefold/tracefold/core/profile"
 )
 
 // finder looks for a text in any letter case. In WebAssembly the standard
@@ -56,12 +58,14 @@ func (f *finder) index(text []byte, from int) int {
 	heads := unsafe.Pointer(unsafe.SliceData(text))
 	tails, first, last := unsafe.Add(heads, len(f.lower)-1), f.first, f.last
 	for i := from; i < places; i += 8 {
+		for i+32 <= places && zeroBytes(misfit(heads, tails, i, first, last))|zeroBytes(misfit(heads, tails, i+8, first, last))|
+			zeroBytes(misfit(heads, tails, i+16, first, last))|zeroBytes(misfit(heads, tails, i+24, first, last)) == 0 {
+			i += 32
+		}
 		if i > places-8 {
 			i = places - 8
 		}
-		// A byte is zero where both ends fit.
-		w := ((*(*uint64)(unsafe.Add(heads, i)) | caseBits) ^ first) | ((*(*uint64)(unsafe.Add(tails, i)) | caseBits) ^ last)
-		for fits := (w - eachByte) &^ w & (0x80 * eachByte); fits != 0; fits &= fits - 1 {
+		for fits := zeroBytes(misfit(heads, tails, i, first, last)); fits != 0; fits &= fits - 1 {
 			if place := i + bits.TrailingZeros64(fits)>>3; place >= from && f.at(text, place) {
 				return place
 			}
@@ -69,6 +73,16 @@ func (f *finder) index(text []byte, from int) int {
 	}
 	return -1
 }
+
+func wordAt(p unsafe.Pointer, i int) uint64 { return *(*uint64)(unsafe.Add(p, i)) }
+
+// misfit has a zero byte for each of eight places where both ends of the text fit.
+func misfit(heads, tails unsafe.Pointer, i int, first, last uint64) uint64 {
+	return ((wordAt(heads, i) | caseBits) ^ first) | ((wordAt(tails, i) | caseBits) ^ last)
+}
+
+// zeroBytes sets the high bit of each zero byte, and maybe of some after one.
+func zeroBytes(w uint64) uint64 { return (w - eachByte) &^ w & (0x80 * eachByte) }
 
 func (f *finder) at(text []byte, place int) bool {
 	for i, wanted := range f.lower {
@@ -93,18 +107,58 @@ func verbatimPart(text string) (longest string) {
 	return longest
 }
 
-// inValues reports whether the text may be in a JSON object, other than in its
-// keys. The text must be a verbatimPart.
-func (f *finder) inValues(object []byte) bool {
-	for at := f.index(object, 0); at >= 0; at = f.index(object, at) {
-		for at += len(f.lower); at < len(object) && (object[at]|0x20)-'a' < 26; {
-			at++
+// inValues returns a place in JSON, at or after from, where the text may be
+// part of a value, or -1. The text must be a verbatimPart.
+func (f *finder) inValues(json []byte, from int) int {
+	for at := f.index(json, from); at >= 0; at = f.index(json, from) {
+		for from = at + len(f.lower); from < len(json) && isLetter(json[from]); {
+			from++
 		}
-		// A quote after a letter, and before a colon and a value, ends a key. One that
-		// opens a value follows punctuation.
-		if at == 0 || at+2 >= len(object) || object[at] != '"' || object[at+1] != ':' || (object[at-1]|0x20)-'a' >= 26 {
-			return true
+		// A quote between a letter and a colon ends a key.
+		if from == at || from+1 >= len(json) || json[from] != '"' || json[from+1] != ':' || !isLetter(json[from-1]) {
+			return at
 		}
 	}
-	return false
+	return -1
+}
+
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+
+const (
+	blockBits = 5
+	// scanSize is the most that one call of a hot loop scans.
+	scanSize = 64 << 10
+)
+
+// mark sets the cell of each payload that inValues may find the text in. It
+// scans the storage of all at once, which is several times faster than a call
+// for each, and errs towards yes for the neighbours of a match.
+func (f *finder) mark(payloads *profile.Texts, cells []verdict, value verdict) {
+	blocks := make([][]bool, len(payloads.Chunks()))
+	for i, chunk := range payloads.Chunks() {
+		blocks[i] = make([]bool, len(chunk)>>blockBits+1)
+		for from := 0; from < len(chunk); from += scanSize {
+			f.markBlocks(chunk[:min(from+scanSize+len(f.lower), len(chunk))], from, blocks[i])
+		}
+	}
+	for from, spans := 0, payloads.Spans(); from < len(spans); from += batch {
+		markSpans(spans[from:min(from+batch, len(spans))], blocks, cells[from:], value)
+	}
+}
+
+func (f *finder) markBlocks(json []byte, from int, blocks []bool) {
+	for at := f.inValues(json, from); at >= 0; at = f.inValues(json, (at>>blockBits+1)<<blockBits) {
+		blocks[at>>blockBits] = true
+	}
+}
+
+func markSpans(spans []profile.TextSpan, blocks [][]bool, cells []verdict, value verdict) {
+	for i, span := range spans {
+		for _, found := range blocks[span.Chunk][span.Start>>blockBits : span.End>>blockBits+1] {
+			if found {
+				cells[i] = value
+				break
+			}
+		}
+	}
 }

@@ -1,8 +1,11 @@
 package marker
 
 import (
+	"math/bits"
+	"slices"
 	"strings"
 	"unicode"
+	"unsafe"
 
 	"github.com/tracefold/tracefold/core/fault"
 	"github.com/tracefold/tracefold/core/jsonscan"
@@ -43,39 +46,13 @@ func (x *Index) parseSearch(text string) (s search, err error) {
 	return s, nil
 }
 
-func (s *search) passes(d *derived, row int32) bool {
-	for _, t := range s.wanted {
-		if t.matches(d, row) {
-			return !s.excludes(d, row)
-		}
-	}
-	return len(s.wanted) == 0 && !s.excludes(d, row)
-}
-
-func (s *search) excludes(d *derived, row int32) bool {
-	for _, t := range s.unwanted {
-		if t.matches(d, row) {
-			return true
-		}
-	}
-	return false
-}
-
-// mayPass is passes for an unjoined row, which errs towards yes.
-func (s *search) mayPass(d *derived, row int32) bool {
-	for _, t := range s.wanted {
-		if t.inMessages || t.matches(d, row) {
-			return true
-		}
-	}
-	return len(s.wanted) == 0
-}
-
-// verdict remembers whether a term is in something that many markers share.
+// verdict is what is known about a term and a payload.
 type verdict uint8
 
 const (
-	untested verdict = iota
+	// notInBytes leaves only the strings that the payload refers to.
+	notInBytes verdict = iota
+	maybeInBytes
 	absent
 	present
 )
@@ -86,11 +63,12 @@ type term struct {
 	key            string
 	text, verbatim finder
 
-	inStrings, inOwnNames, inCategories, inSenders, inReceivers []bool
-	inPayloads                                                  []verdict
-	byKind                                                      []termKind
+	// inNames is by the name of a derived row.
+	inStrings, inNames, inCategories, inSenders, inReceivers []bool
+	inPayloads                                               []verdict
+	byKind                                                   []termKind
 	// inMessages is set if the term is in a name that joining gives IPC markers.
-	inMessages, inAnyString, searchesNames bool
+	inMessages bool
 }
 
 // termKind is what a term makes of a kind.
@@ -98,23 +76,24 @@ type termKind struct {
 	inType bool
 	// hasContent and hasIndexes are about the fields that the term looks in.
 	hasContent, hasIndexes bool
+	// typeEnd is where the type ends, at the earliest, in a payload that starts with it.
+	typeEnd int32
 }
 
 func (x *Index) newTerm(key, text string) *term {
 	t := &term{
 		Index: x, key: key, text: newFinder(text), verbatim: newFinder(verbatimPart(text)),
-		inStrings: make([]bool, x.p.Strings.Len()), inPayloads: make([]verdict, x.p.Payloads.Len()),
+		inNames: make([]bool, x.p.Strings.Len()+int(ownNames)), inPayloads: make([]verdict, x.p.Payloads.Len()),
 	}
-	t.searchesNames = t.looksIn("name")
-	for i := range t.inStrings {
-		if t.text.in(x.p.Strings.Bytes(int32(i))) {
-			t.inStrings[i], t.inAnyString = true, true
-		}
+	t.verbatim.mark(x.p.Payloads, t.inPayloads, maybeInBytes)
+	for name := range t.inNames {
+		t.inNames[name] = t.text.inString(x.name(int32(name)))
 	}
-	for name, text := range ownTexts {
-		t.inOwnNames = append(t.inOwnNames, t.text.inString(text))
-		t.inMessages = t.inMessages || (t.searchesNames && t.inOwnNames[name] && int32(name) != nameJank)
+	if t.inStrings = t.inNames[ownNames:]; !t.looksIn("name") {
+		t.inNames = make([]bool, len(t.inNames))
 	}
+	t.inMessages = slices.Contains(t.inNames[:nameJank], true)
+	inAnyString := slices.Contains(t.inStrings, true)
 	for _, category := range x.p.Meta.Categories {
 		t.inCategories = append(t.inCategories, t.looksIn("cat") && t.text.inString(category.Name))
 	}
@@ -126,9 +105,10 @@ func (x *Index) newTerm(key, text string) *term {
 	}
 	for _, k := range x.kinds {
 		own := termKind{inType: t.looksIn("type") && t.text.inString(k.name), hasContent: len(k.fields) == 0}
+		own.typeEnd = int32(len(typeFirst) + len(k.name))
 		for i := range k.fields {
 			if t.looksIn(k.fields[i].Key) {
-				own.hasIndexes = own.hasIndexes || (t.inAnyString && k.fields[i].HoldsStringIndex())
+				own.hasIndexes = own.hasIndexes || (inAnyString && k.fields[i].HoldsStringIndex())
 				own.hasContent = true
 			}
 		}
@@ -139,55 +119,77 @@ func (x *Index) newTerm(key, text string) *term {
 
 func (t *term) looksIn(key string) bool { return t.key == "" || strings.EqualFold(t.key, key) }
 
-func (t *term) matches(d *derived, row int32) bool {
-	if name := d.name[row]; t.searchesNames && ((name >= ownNames && t.inStrings[name-ownNames]) || (name < ownNames && t.inOwnNames[name])) {
-		return true
+// mark sets the cells, from row from on, of the markers that match. An
+// unjoined row that is left unset does not match once it is joined either.
+func (t *term) mark(d *derived, from int, cells []bool) {
+	// In WebAssembly each field that a loop reaches through a pointer costs a check.
+	to := from + len(cells)
+	names, kinds, flags := d.name[from:to], d.kind[from:to], d.flags[from:to]
+	payloads, categories := d.raw.Payload, d.raw.Category
+	inNames, inCategories, inPayloads, byKind := t.inNames, t.inCategories, t.inPayloads, t.byKind
+	for i := range cells {
+		row, k := from+i, byKind[kinds[i]]
+		if cells[i] || inNames[names[i]] || k.inType {
+			cells[i] = true
+		} else if row >= len(payloads) {
+			cells[i] = inCategories[d.ownCategory]
+		} else if payload := payloads[row]; inCategories[categories[row]] ||
+			(payload != profile.None && (inPayloads[payload] != notInBytes || k.hasIndexes) && t.inPayload(payload, kinds[i])) {
+			cells[i] = true
+		} else if flags[i]&paired != 0 {
+			if start := d.link[row]; payloads[start] != profile.None &&
+				(inPayloads[payloads[start]] != notInBytes || byKind[d.kind[start]].hasIndexes) {
+				cells[i] = t.inPayload(payloads[start], d.kind[start])
+			}
+		} else if flags[i]&(ofMessage|unjoined) != 0 && t.inMessages {
+			cells[i] = flags[i] == unjoined ||
+				t.inSenders[t.endpoint(d, int32(row), sent)+1] || t.inReceivers[t.endpoint(d, int32(row), received)+1]
+		}
 	}
-	if t.inCategories[d.category(row)] || t.byKind[d.kind[row]].inType {
-		return true
-	}
-	if int(row) >= len(d.raw.Payload) {
-		return false
-	}
-	if payload := d.raw.Payload[row]; payload != profile.None && t.inPayloads[payload] != absent && t.inPayload(d.raw, row) {
-		return true
-	}
-	if d.flags[row]&paired != 0 {
-		payload := d.raw.Payload[d.link[row]]
-		return payload != profile.None && t.inPayloads[payload] != absent && t.inPayload(d.raw, d.link[row])
-	}
-	return d.flags[row]&ofMessage != 0 && t.inMessages &&
-		(t.inSenders[t.endpoint(d, row, sent)+1] || t.inReceivers[t.endpoint(d, row, received)+1])
 }
 
 // inPayload parses a payload only if its bytes hold the text, or it may refer to a string that does.
-func (t *term) inPayload(raw *profile.Markers, row int32) bool {
-	verdict, k := &t.inPayloads[raw.Payload[row]], noKind
-	if *verdict == untested {
-		if payloadType := raw.Type[row]; payloadType != profile.None {
-			k = t.kindOfType[payloadType]
-		}
-		payload := t.p.Payloads.Bytes(raw.Payload[row])
-		inBytes := t.byKind[k].hasContent && t.verbatim.inValues(payload)
-		if *verdict = absent; (inBytes || (t.byKind[k].hasIndexes && t.mayIndex(payload))) && t.inMembers(payload, t.kinds[k]) {
+func (t *term) inPayload(payload, k int32) bool {
+	verdict := &t.inPayloads[payload]
+	if *verdict < absent {
+		text, own := t.p.Payloads.Bytes(payload), t.byKind[k]
+		suspect := (own.hasIndexes && mayIndex(text, own.typeEnd, t.inStrings)) ||
+			(*verdict == maybeInBytes && own.hasContent && t.verbatim.inValues(text, 0) >= 0)
+		if *verdict = absent; suspect && t.inMembers(text, t.kinds[k]) {
 			*verdict = present
 		}
 	}
 	return *verdict == present
 }
 
-// mayIndex reports whether any number in a payload is the index of a string that holds the text.
-func (t *term) mayIndex(payload []byte) bool {
-	for i := 0; i < len(payload); i++ {
-		if payload[i]-'0' > 9 {
-			continue
+const typeFirst = `{"type":`
+
+// mayIndex reports whether a colon in a payload is followed by the index of a wanted string.
+func mayIndex(payload []byte, typeEnd int32, wanted []bool) bool {
+	last := len(payload) - 8
+	if last < 0 {
+		return true
+	}
+	data, i := unsafe.Pointer(unsafe.SliceData(payload)), 0
+	if wordAt(data, 0) == wordAt(unsafe.Pointer(unsafe.StringData(typeFirst)), 0) {
+		i = int(typeEnd)
+	}
+	for ; i < len(payload); i += 8 {
+		if i > last {
+			i = last
 		}
-		number := 0
-		for ; i < len(payload) && payload[i]-'0' <= 9 && number < len(t.inStrings); i++ {
-			number = 10*number + int(payload[i]-'0')
-		}
-		if number < len(t.inStrings) && t.inStrings[number] {
-			return true
+		for colons := zeroBytes(wordAt(data, i) ^ ':'*eachByte); colons != 0; colons &= colons - 1 {
+			start := i + bits.TrailingZeros64(colons)>>3 + 1
+			for start < len(payload) && payload[start] <= ' ' {
+				start++
+			}
+			end, number := start, 0
+			for ; end < len(payload) && payload[end]-'0' <= 9 && number < len(wanted); end++ {
+				number = 10*number + int(payload[end]-'0')
+			}
+			if end > start && number < len(wanted) && wanted[number] {
+				return true
+			}
 		}
 	}
 	return false

@@ -54,17 +54,16 @@ func (x *Index) selectMarkers(earlier *selection, f filter) (*selection, error) 
 	if err != nil {
 		return nil, err
 	}
-	sieve := sieve{Index: x, filter: &f, search: search, searches: len(search.wanted)+len(search.unwanted) > 0}
+	sieve := sieve{Index: x, filter: &f, search: search}
 	for _, k := range x.kinds {
 		sieve.shown = append(sieve.shown, k.shows(f.area))
 	}
 	for i := range s.parts {
 		p := &s.parts[i]
-		sieve.rows = slices.Grow(sieve.rows[:0], len(p.flags))
 		for from := 0; from < len(p.flags); from += batch {
-			sieve.sift(p.derived, int32(from), int32(min(from+batch, len(p.flags))))
+			sieve.sift(p.derived, from, min(from+batch, len(p.flags)))
 		}
-		p.rows = slices.Clone(sieve.rows)
+		p.rows, sieve.rows = slices.Clone(sieve.rows), sieve.rows[:0]
 		s.count += len(p.rows)
 	}
 	return s, nil
@@ -78,29 +77,54 @@ func (x *Index) checkArea(area string) error {
 	return fault.Unknown(fault.Usage, "display area", area, slices.Values(areas))
 }
 
+// sieve filters one batch of rows at a time.
 type sieve struct {
 	*Index
-	filter   *filter
-	search   search
-	searches bool
-	shown    []bool // by kind
-	rows     []int32
+	filter *filter
+	search search
+	shown  []bool // by kind
+	rows   []int32
+
+	wanted, unwanted [batch]bool
 }
 
-func (s *sieve) sift(d *derived, from, to int32) {
-	start, end := s.filter.start, s.filter.end
-	for row := from; row < to; row++ {
-		if !s.shown[d.kind[row]] {
-			continue
-		}
-		if d.flags[row] == unjoined {
-			if !s.search.mayPass(d, row) {
-				continue
-			}
-			s.joinMessages(d)
-		}
-		if d.flags[row]&hidden == 0 && profile.Overlaps(d.start[row], d.end[row], start, end) && (!s.searches || s.search.passes(d, row)) {
-			s.rows = append(s.rows, row)
+func (s *sieve) sift(d *derived, from, to int) {
+	wanted, unwanted := s.wanted[:to-from], s.unwanted[:to-from]
+	s.markWanted(d, from, wanted)
+	if d.hasUnjoined && s.needsMessages(d, from, wanted) {
+		s.joinMessages(d)
+		s.markWanted(d, from, wanted)
+	}
+	clear(unwanted)
+	for _, t := range s.search.unwanted {
+		t.mark(d, from, unwanted)
+	}
+	rows, shown, start, end := slices.Grow(s.rows, len(wanted)), s.shown, s.filter.start, s.filter.end
+	kinds, flags, starts, ends := d.kind[from:to], d.flags[from:to], d.start[from:to], d.end[from:to]
+	for i, isWanted := range wanted {
+		if isWanted && !unwanted[i] && flags[i]&hidden == 0 && shown[kinds[i]] && profile.Overlaps(starts[i], ends[i], start, end) {
+			rows = append(rows, int32(from+i))
 		}
 	}
+	s.rows = rows
+}
+
+func (s *sieve) markWanted(d *derived, from int, wanted []bool) {
+	if clear(wanted); len(s.search.wanted) == 0 {
+		for i := range wanted {
+			wanted[i] = true
+		}
+	}
+	for _, t := range s.search.wanted {
+		t.mark(d, from, wanted)
+	}
+}
+
+func (s *sieve) needsMessages(d *derived, from int, wanted []bool) bool {
+	for i, isWanted := range wanted {
+		if isWanted && d.flags[from+i] == unjoined && s.shown[d.kind[from+i]] {
+			return true
+		}
+	}
+	return false
 }
