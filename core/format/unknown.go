@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tracefold/tracefold/core/fault"
+	"github.com/tracefold/tracefold/core/format/sampled"
 	"github.com/tracefold/tracefold/core/jsonscan"
 )
 
@@ -30,7 +31,7 @@ func starts(prefixes ...string) func([]byte) bool {
 func mentions(phrases ...string) func([]byte) bool {
 	return func(head []byte) bool {
 		head = head[:min(len(head), 4096)]
-		return isText(head) && slices.ContainsFunc(phrases, func(phrase string) bool { return bytes.Contains(head, []byte(phrase)) })
+		return sampled.IsText(head) && slices.ContainsFunc(phrases, func(phrase string) bool { return bytes.Contains(head, []byte(phrase)) })
 	}
 }
 
@@ -67,7 +68,7 @@ func lookalikes() []lookalike {
 // isPerfetto matches a series of trace packets: field 1 of a protobuf message,
 // again and again.
 func isPerfetto(head []byte) bool {
-	if isText(head) {
+	if sampled.IsText(head) {
 		return false
 	}
 	packets := 0
@@ -82,10 +83,6 @@ func isPerfetto(head []byte) bool {
 		head = head[1+n+int(size):]
 	}
 	return packets > 0
-}
-
-func isText(head []byte) bool {
-	return !slices.ContainsFunc(head, func(c byte) bool { return c < '\t' || (c > '\r' && c < 0x1b) })
 }
 
 // unknown says what a file that no format claims looks like, and what to do.
@@ -121,7 +118,7 @@ func describe(head []byte) string {
 	switch {
 	case keys != nil:
 		return "JSON with the keys " + strings.Join(keys, ", ")
-	case isText(head):
+	case sampled.IsText(head):
 		line, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
 		return fmt.Sprintf("text that starts with %.*q", shownBytes, bytes.TrimSpace(line))
 	}

@@ -1,0 +1,127 @@
+package sampled
+
+import (
+	"strings"
+
+	"github.com/tracefold/tracefold/core/profile"
+	"github.com/tracefold/tracefold/core/symbolize/demangle"
+)
+
+// Unknown names the one frame of a sample that has a weight and no stack.
+const Unknown = "[unknown]"
+
+// Label returns a frame that has nothing but a name.
+func Label(b *profile.Builder, name string) profile.Frame {
+	return profile.FrameOf(b.Func(profile.FuncNamed(b.Strings.Intern(name))))
+}
+
+// Path turns lists of frames into stacks. It looks up only the frames in which
+// a list differs from the one before it.
+type Path struct{ frames, stacks []int32 }
+
+// Stack returns the stack of the frames, root first, or None if there are none.
+func (p *Path) Stack(b *profile.Builder, frames []int32) int32 {
+	same, stack := 0, int32(profile.None)
+	for limit := min(len(frames), len(p.frames)); same < limit && frames[same] == p.frames[same]; same++ {
+		stack = p.stacks[same]
+	}
+	p.frames, p.stacks = p.frames[:same], p.stacks[:same]
+	for _, frame := range frames[same:] {
+		stack = b.Stack(stack, frame)
+		p.frames, p.stacks = append(p.frames, frame), append(p.stacks, stack)
+	}
+	return stack
+}
+
+// Module is a file of code, or a region such as the kernel.
+type Module struct {
+	// Lib is None unless addresses in the module can be looked up in a binary.
+	Lib, Resource, Category int32
+}
+
+// Native makes the frames of machine code.
+type Native struct {
+	*profile.Builder
+	// FileOffsets says that addresses are offsets into files, not relative ones.
+	FileOffsets bool
+
+	modules map[[2]string]Module
+	names   map[string]int32 // a symbol to its demangled name
+}
+
+// NewNative returns a maker of frames for b.
+func NewNative(b *profile.Builder, fileOffsets bool) *Native {
+	return &Native{b, fileOffsets, map[[2]string]Module{}, map[string]int32{}}
+}
+
+// IsKernel reports whether a path is that of the Linux kernel or one of its modules.
+func IsKernel(path string) bool {
+	name := baseName(path)
+	return strings.HasPrefix(name, "[kernel.") || strings.HasPrefix(name, "[guest.kernel") || strings.HasPrefix(name, "vmlinux") ||
+		strings.HasSuffix(name, ".ko") || strings.Contains(name, ".ko.")
+}
+
+func isJIT(path string) bool {
+	name := baseName(path)
+	return (strings.HasPrefix(name, "perf-") && strings.HasSuffix(name, ".map")) || strings.HasPrefix(name, "[JIT")
+}
+
+func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
+
+// Module returns the module at a path, which is "" if it is not known.
+func (n *Native) Module(path string, buildID []byte) Module {
+	key := [2]string{path, string(buildID)}
+	m, known := n.modules[key]
+	if known {
+		return m
+	}
+	m = Module{Lib: profile.None, Resource: profile.None, Category: n.Meta.DefaultCategory()}
+	switch name := baseName(path); {
+	case path == "":
+	case isJIT(path):
+		m.Category = n.Meta.Category("JIT", "green")
+	case IsKernel(path):
+		m.Resource, m.Category = n.LibraryResource(name), n.KernelCategory()
+	default:
+		// Builder.Lib would take two files with one name and no build id for one.
+		lib := profile.Lib{Name: name, Path: path, DebugName: name, DebugPath: path}
+		lib.SetBuildID(buildID)
+		lib.SetFileOffsets(n.FileOffsets)
+		n.Libs = append(n.Libs, lib)
+		m = Module{int32(len(n.Libs) - 1), n.LibraryResource(name), n.Meta.Category("User", "yellow")}
+	}
+	n.modules[key] = m
+	return m
+}
+
+// KernelCategory returns the category of the kernel's frames.
+func (n *Native) KernelCategory() int32 { return n.Meta.Category("Kernel", "orange") }
+
+// Function returns the function that a symbol names in a module.
+func (n *Native) Function(m Module, symbol string) profile.Func {
+	name, known := n.names[symbol]
+	if !known {
+		name = n.Strings.Intern(demangle.Name(symbol))
+		n.names[symbol] = name
+	}
+	fn := profile.FuncNamed(name)
+	fn.Resource = m.Resource
+	return fn
+}
+
+// At returns a frame of a function, or an unsymbolized one if fn is None. If
+// the module has no Lib, the address is absolute and can only serve as a name.
+func (n *Native) At(m Module, fn int32, address uint64) profile.Frame {
+	frame := profile.FrameOf(fn)
+	if fn == profile.None {
+		if frame = n.AddressFrame(m.Lib, address); m.Lib == profile.None {
+			named := n.Funcs.Row(frame.Func)
+			named.Resource = m.Resource
+			frame.Func = n.Func(named)
+		}
+	} else if m.Lib != profile.None {
+		frame.Lib, frame.Address = m.Lib, float64(address)
+	}
+	frame.Category, frame.Subcategory = m.Category, 0
+	return frame
+}
