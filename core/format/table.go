@@ -14,7 +14,7 @@ import (
 
 // table lists every format. Detection asks in this order, so formats with
 // loose signatures come last.
-var table = slices.Concat([]input.Format{}, processedFormats, tracerFormats, samplerFormats)
+var table = slices.Concat([]input.Format{}, processedFormats, nativeFormats, tracerFormats, samplerFormats)
 
 // Writer returns the function that writes the named format.
 func Writer(name string) (func(io.Writer, *profile.Profile) error, error) {
