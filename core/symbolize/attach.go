@@ -194,6 +194,9 @@ func (a *attachment) sourcesOf(m *module) (sources []*source, err error) {
 		file := named[0].file.Name
 		wanted, found := id.comparable(named[0].identity)
 		m.refusal = refusal{file, fmt.Sprintf("%s was not used: its id is %s, but the profile's %s has id %s.", file, found, m.Name, wanted), true, wanted, found}
+		if m.symbols != nil { // and so keeps its status
+			a.notices = append(a.notices, m.refusal.message)
+		}
 	}
 	a.claimed = a.claimed || len(sources)+len(named) > 0
 	return sources, nil

@@ -176,7 +176,11 @@ func (f *elfFile) symbolTable() (symbolTable, error) {
 	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
 		return nil, err
 	}
-	functions := make([]function, 0, len(symbols))
+	functions, err := f.stubs()
+	if err != nil {
+		return nil, err
+	}
+	functions = slices.Grow(functions, len(symbols))
 	file := "" // of the local symbols that follow
 	for i := range symbols {
 		s := &symbols[i]

@@ -1,6 +1,7 @@
 package symbolize
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -175,6 +176,12 @@ func (m *module) status() Status {
 		}
 	}
 	if m.symbols != nil {
+		// A stripped binary still names the few functions that it exports.
+		if m.Lib != profile.None && 2*s.Unresolved > s.Addresses {
+			s.State = Missing
+			s.Message = fmt.Sprintf("Only %d of the %d addresses of %s have names. If its binary is stripped, give its debug file.",
+				s.Addresses-s.Unresolved, s.Addresses, m.Name)
+		}
 		return s
 	}
 	r := m.refusal

@@ -101,8 +101,8 @@ func (s *Session) commit(modules []module, notices []string) *profile.Profile {
 	}
 	p.Notices = slices.Clone(s.opened.Notices)
 	for _, m := range modules {
-		if m.symbols == nil && m.refusal.message != "" {
-			p.Notices = append(p.Notices, m.refusal.message)
+		if message := m.status().Message; message != "" {
+			p.Notices = append(p.Notices, message)
 		}
 	}
 	p.Notices = append(p.Notices, notices...)

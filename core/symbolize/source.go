@@ -1,6 +1,7 @@
 package symbolize
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"path"
@@ -119,12 +120,12 @@ var errNoSymbolFile = fault.New(fault.UnknownFormat,
 
 // openSources reads as much of a file as tells what it has symbols for.
 func openSources(file input.File) (sources []source, err error) {
-	head := make([]byte, input.HeadSize)
-	n, err := io.ReadFull(file.Open(), head)
-	if err != nil && err != io.EOF && err != io.ErrUnexpectedEOF { //nolint:errorlint // a wrapped one is a container's failure
+	head, err := bufio.NewReaderSize(file.Open(), input.HeadSize).Peek(input.HeadSize)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	} else if err != nil {
 		return nil, err
 	}
-	head = head[:n]
 	switch text, textHead := file.AsText(head); {
 	case isELF(head):
 		sources, err = openBinary(file, openELF)

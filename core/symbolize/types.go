@@ -32,7 +32,8 @@ type Module struct {
 	CodeID     string `msg:"codeId"`
 }
 
-// The states of a module.
+// The states of a module. It is resolved if every address has a name, or if a
+// file has been used and most have.
 const (
 	Resolved   = "resolved"
 	Missing    = "missing"

@@ -86,7 +86,7 @@ function geckoProfile(binary, addresses) {
   const frameColumns = ['location', 'relevantForJS', 'innerWindowID', 'implementation', 'line', 'column', 'category', 'subcategory'];
   return {
     meta: {
-      version: 32, interval: 1, startTime: 0, shutdownTime: null, processType: 0, product: 'program', stackwalk: 1,
+      version: 34, interval: 1, startTime: 0, shutdownTime: null, processType: 0, product: 'program', stackwalk: 1,
       categories: [{ name: 'Other', color: 'grey', subcategories: ['Other'] }], markerSchema: [],
     },
     libs: [{

@@ -145,6 +145,9 @@ func (d *Data) Resolve(addresses []uint64) (locations []Location, err error) {
 			u.resolve(&root, targets, locations)
 		}
 		u.abbrevs = nil // they would add up to more than the pages do
+		for _, p := range []*pages{&d.info, &d.line, &d.str, &d.strOffsets, &d.addr, &d.ranges, &d.rnglists} {
+			p.recycle()
+		}
 		left -= len(targets)
 		return left > 0
 	})

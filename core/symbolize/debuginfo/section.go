@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"unsafe"
 
 	"github.com/tracefold/tracefold/core/fault"
@@ -15,6 +16,7 @@ const (
 	pageSize = 1 << pageBits
 	// maxResident is how many pages of a section stay in memory, if they can be read again.
 	maxResident = 1024
+	keptFresh   = 8
 	maxString   = 1 << 20
 )
 
@@ -35,6 +37,23 @@ type pages struct {
 	loaded    [][]byte
 	resident  int
 	inflated  io.Reader
+
+	// fresh lists the pages that have been read for the first time, oldest first.
+	fresh []int
+	seen  []bool
+	spare [][]byte
+}
+
+// recycle gives the memory of pages that have been read only once to later ones,
+// since units mostly move on through each section. A page that is needed again
+// then stays. No cursor of the section may be in use.
+func (p *pages) recycle() {
+	for ; len(p.fresh) > keptFresh; p.fresh = p.fresh[1:] {
+		if page := p.loaded[p.fresh[0]]; page != nil {
+			p.spare, p.loaded[p.fresh[0]] = append(p.spare, page), nil
+			p.resident--
+		}
+	}
 }
 
 // failure is what a reader panics with, and Resolve returns as an error. Checking
@@ -47,7 +66,7 @@ func (p *pages) fail(offset uint64, problem string) {
 
 func (p *pages) page(index int) []byte {
 	if p.loaded == nil {
-		p.loaded = make([][]byte, p.Size>>pageBits+1)
+		p.loaded, p.seen = make([][]byte, p.Size>>pageBits+1), make([]bool, p.Size>>pageBits+1)
 	}
 	for p.loaded[index] == nil {
 		if p.At == nil {
@@ -56,7 +75,10 @@ func (p *pages) page(index int) []byte {
 		}
 		if p.resident == maxResident {
 			clear(p.loaded)
-			p.resident = 0
+			p.resident, p.fresh = 0, nil
+		}
+		if !p.seen[index] {
+			p.seen[index], p.fresh = true, append(p.fresh, index)
 		}
 		p.load(index, io.NewSectionReader(p.At, int64(index)<<pageBits, pageSize))
 	}
@@ -74,7 +96,12 @@ func (p *pages) stream() io.Reader {
 
 func (p *pages) load(index int, from io.Reader) {
 	start := uint64(index) << pageBits
-	page := make([]byte, min(pageSize, p.Size-start))
+	size := min(pageSize, p.Size-start)
+	var page []byte
+	if last := len(p.spare) - 1; last >= 0 {
+		page, p.spare = p.spare[last], p.spare[:last]
+	}
+	page = slices.Grow(page[:0], int(size))[:size]
 	_, err := io.ReadFull(from, page)
 	p.check(err)
 	if p.At == nil && start+pageSize >= p.Size {
