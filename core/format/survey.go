@@ -71,7 +71,7 @@ func (s *survey) sortFile(leaf container.Leaf) {
 		s.candidates = append(s.candidates, candidate{name: leaf.Name, err: leaf.Err})
 		return
 	}
-	_, textHead := leaf.File.AsText(leaf.Head)
+	_, textHead := leaf.AsText(leaf.Head)
 	if isSymbolFile(textHead) {
 		s.symbols = append(s.symbols, plainFile(leaf))
 		return
@@ -101,7 +101,7 @@ func (s *survey) sortFile(leaf container.Leaf) {
 
 // plainFile returns a leaf under the name that a profile would know it by.
 func plainFile(leaf container.Leaf) input.File {
-	leaf.File.Name = leaf.PlainName()
+	leaf.Name = leaf.PlainName()
 	return leaf.File
 }
 

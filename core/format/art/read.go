@@ -80,11 +80,12 @@ func (r *reader) replay(t *calls.Thread, records []record) {
 	var running []uint32
 	depth := 0
 	for _, record := range records {
-		if record.method&actionBits == 0 {
+		switch {
+		case record.method&actionBits == 0:
 			depth++
-		} else if depth > 0 {
+		case depth > 0:
 			depth--
-		} else {
+		default:
 			running = append(running, record.method)
 		}
 	}

@@ -60,7 +60,7 @@ func (r *gzipReader) startMember() error {
 func (r *gzipReader) Read(p []byte) (int, error) {
 	for {
 		n, err := r.member.Read(p)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			err = r.nextMember()
 		}
 		if n > 0 || err != nil || len(p) == 0 {

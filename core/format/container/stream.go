@@ -60,7 +60,7 @@ func (r *streamReader) Read(p []byte) (n int, err error) {
 		}
 	}
 	if err != nil {
-		if err != io.EOF {
+		if err != io.EOF { //nolint:errorlint // io.EOF is never wrapped
 			err = fault.InFile(damaged(r.kind, r.offset, err), r.name)
 		}
 		r.err, r.end, r.decoder = err, err, nil

@@ -36,13 +36,22 @@ var metrics = [...]metric{
 	{"rb", "read-bytes", false}, {"wb", "written-bytes", false},
 }
 
+// metricOf compares bytes itself, since comparing strings is a call in WebAssembly.
+func metricOf(key []byte) int {
+	for i := range metrics {
+		if name := metrics[i].key; len(key) == len(name) && key[0] == name[0] && key[1] == name[1] && key[len(key)-1] == name[len(key)-1] {
+			return i
+		}
+	}
+	return profile.None
+}
+
 // reader gives the frames the indexes that they have in the file.
 type reader struct {
 	*sampled.Native
 	s      *jsonscan.Scanner
-	path   sampled.Path
 	stacks []int32
-	values [len(metrics)][]float64
+	values [len(metrics)]profile.Growing[float64]
 	has    [len(metrics)]bool
 	frames []int32
 }
@@ -92,23 +101,18 @@ func (r *reader) readPoint() {
 	s := r.s
 	r.frames = r.frames[:0]
 	for s.Object(); s.NextKey(); {
-		if i := slices.IndexFunc(metrics[:], func(m metric) bool { return m.key == string(s.Key) }); i >= 0 {
+		if i := metricOf(s.Key); i != profile.None {
 			values[i], r.has[i] = s.Float(), true
-		} else if string(s.Key) != "fs" {
-			s.Skip()
+		} else if len(s.Key) == 2 && s.Key[0] == 'f' && s.Key[1] == 's' {
+			r.frames = s.Indexes(r.frames)
 		} else {
-			for s.Array(); s.More(); {
-				r.frames = append(r.frames, s.Int())
-			}
+			s.Skip()
 		}
 	}
-	if len(r.frames) > 0 && slices.Min(r.frames) < 0 {
-		s.Fail("a program point refers to frame %d", slices.Min(r.frames))
-	}
 	slices.Reverse(r.frames)
-	r.stacks = profile.Push(r.stacks, r.path.Stack(r.Builder, r.frames))
+	r.stacks = profile.Push(r.stacks, sampled.Stack(r.Builder, r.frames))
 	for i, value := range values {
-		r.values[i] = profile.Push(r.values[i], value)
+		r.values[i].Add(value)
 	}
 }
 
@@ -127,13 +131,14 @@ func (r *reader) addSamples(thread *profile.Thread, bytesUnit, wanted string) er
 	if chosen = offered[chosen]; metrics[chosen].blocks {
 		bytesUnit = "blocks"
 	}
-	stacks, values := r.stacks[:0], r.values[chosen][:0]
-	for i, value := range r.values[chosen] {
-		if stack := r.stacks[i]; value != 0 && stack != profile.None {
-			stacks, values = append(stacks, stack), append(values, value)
-		} else if value != 0 {
-			stack = r.Stack(profile.None, r.Frame(sampled.Label(r.Builder, sampled.Unknown)))
-			stacks, values = append(stacks, stack), append(values, value)
+	all := r.values[chosen].Take()
+	stacks, values := r.stacks[:0], all[:0]
+	for i, stack := range r.stacks {
+		if stack == profile.None && all[i] != 0 {
+			stack = sampled.UnknownStack(r.Builder)
+		}
+		if all[i] != 0 {
+			stacks, values = append(stacks, stack), append(values, all[i])
 		}
 	}
 	thread.Samples = sampled.Untimed(stacks, values, sampled.UnitNamed(bytesUnit))

@@ -3,6 +3,7 @@ package folded
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"strconv"
 
@@ -79,15 +80,8 @@ func split(line []byte) (stack []byte, weight float64, ok bool) {
 	return stack, weight, err == nil && !math.IsInf(weight, 0)
 }
 
-type reader struct {
-	*profile.Builder
-	frames []int32 // by the string index of a name
-	// The stack of the line before, and where each of its frames ends.
-	previous []byte
-	ends     []frameEnd
-}
-
-type frameEnd struct{ offset, stack int32 }
+// reader gives a name one index as a string, as a function and as a frame.
+type reader struct{ *profile.Builder }
 
 // Read returns one thread with one sample for each line.
 func Read(file input.File, _ input.Options) (*profile.Profile, error) {
@@ -115,43 +109,30 @@ func Read(file input.File, _ input.Options) (*profile.Profile, error) {
 	return r.Profile, lines.Err()
 }
 
-// stack looks up only the frames that the line before did not start with. Most
-// files are sorted, and so those are few.
 func (r *reader) stack(text []byte) int32 {
-	start, kept, stack := 0, 0, int32(profile.None)
-	for same := sampled.CommonPrefix(text, r.previous); kept < len(r.ends) && int(r.ends[kept].offset) < same; kept++ {
-		start, stack = int(r.ends[kept].offset)+1, r.ends[kept].stack
-	}
-	r.previous, r.ends = append(r.previous[:start], text[start:]...), r.ends[:kept]
-	for start <= len(text) {
-		end := start + sampled.Index(text[start:], ';')
-		// Some tools end each frame with the separator, the last one too.
-		if start < len(text) || start == 0 {
-			name := r.Strings.InternBytes(text[start:end])
-			if int(name) >= len(r.frames) || r.frames[name] == profile.None {
-				r.addFrame(name)
+	stack := int32(profile.None)
+	// Some tools end each frame with the separator, the last one too.
+	for start, end := 0, 0; start < len(text) || start == 0; start = end + 1 {
+		// The likeliest callee is the first that the stack had, and needs no search.
+		if next := int(stack + 1); next < r.Stacks.Len() && r.Stacks.Prefix[next] == stack {
+			name := r.Strings.Get(r.Stacks.Frame[next])
+			if end = start + len(name); end < len(text) && text[end] == ';' && profile.SameText(name, sampled.View(text[start:end])) {
+				stack++
+				continue
 			}
-			stack = r.Stack(stack, r.frames[name])
-			r.ends = append(r.ends, frameEnd{int32(end), stack})
 		}
-		start = end + 1
+		end = start + sampled.Index(text[start:], ';')
+		name := r.Strings.Intern(cmp.Or(sampled.View(text[start:end]), sampled.Unknown))
+		if int(name) == r.Frames.Len() {
+			r.addFrame(name)
+		}
+		stack = sampled.Child(r.Builder, stack, name)
 	}
 	return stack
 }
 
 func (r *reader) addFrame(name int32) {
-	for int(name) >= len(r.frames) {
-		r.frames = profile.Push(r.frames, profile.None)
-	}
 	text := r.Strings.Bytes(name)
-	if len(text) == 0 {
-		unknown := r.Strings.Intern(sampled.Unknown)
-		if int(unknown) >= len(r.frames) || r.frames[unknown] == profile.None {
-			r.addFrame(unknown)
-		}
-		r.frames[name] = r.frames[unknown]
-		return
-	}
 	frame := profile.FrameOf(r.Funcs.Add(profile.FuncNamed(name)))
 	// These are the annotations of FlameGraph.
 	if bytes.HasSuffix(text, []byte("_[k]")) {
@@ -159,5 +140,5 @@ func (r *reader) addFrame(name int32) {
 	} else if bytes.HasSuffix(text, []byte("_[j]")) {
 		frame.Category, frame.Subcategory = r.Meta.Category("JIT", "green"), 0
 	}
-	r.frames[name] = r.Frames.Add(frame)
+	r.Frames.Add(frame)
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/tracefold/tracefold/core/format/sampled"
 	"github.com/tracefold/tracefold/core/profile"
@@ -30,6 +29,8 @@ type line struct {
 	valid, inlined, kernel, onHeader bool
 	// sites are those that are inlined into nothing, as a caller and as a leaf.
 	sites [2]int32
+	// caller is the line that last followed this one.
+	caller int32
 }
 
 // site is a line in one of its roles.
@@ -55,8 +56,23 @@ func (f *frames) line(text []byte) int32 {
 	return index
 }
 
+// after is line for a text that continues a chain. It first tries the caller
+// that the last frame had before, which needs no search.
+func (f *frames) after(chain []int32, text []byte) int32 {
+	if len(chain) == 0 {
+		return f.line(text)
+	}
+	callee := chain[len(chain)-1]
+	caller := f.lines[callee].caller
+	if caller == profile.None || !profile.SameText(f.texts.Get(caller), sampled.View(text)) {
+		caller = f.line(text)
+		f.lines[callee].caller = caller
+	}
+	return caller
+}
+
 func (f *frames) addLine(text []byte) {
-	l := line{onHeader: text[0] == headerMark, sites: [2]int32{profile.None, profile.None}}
+	l := line{caller: profile.None, onHeader: text[0] == headerMark, sites: [2]int32{profile.None, profile.None}}
 	l.address, _, l.valid = parseAddress(text[profile.Flag(l.onHeader):])
 	l.inlined = bytes.HasSuffix(sampled.Trim(text), []byte(inlinedMark))
 	l.kernel = l.address>>48 == 0xffff || bytes.HasSuffix(text, []byte(".kallsyms])"))
@@ -65,7 +81,7 @@ func (f *frames) addLine(text []byte) {
 
 // knownLine is line for a text that was seen before, or else None.
 func (f *frames) knownLine(text []byte) int32 {
-	if index := f.texts.Find(unsafe.String(unsafe.SliceData(text), len(text))); index != profile.None && f.lines[index].valid {
+	if index := f.texts.Find(sampled.View(text)); index != profile.None && f.lines[index].valid {
 		return index
 	}
 	return profile.None
@@ -153,15 +169,16 @@ type resolver struct {
 func (f *frames) resolve(native *sampled.Native, all mappings) {
 	all.sort()
 	r := resolver{Native: native, mappings: all, homes: map[string]string{}, funcs: map[[2]string]int32{}, known: map[string]sampled.Module{}}
+	homeless := slices.ContainsFunc(f.sites, func(s site) bool { return s.outer == profile.None && f.lines[s.line].inlined })
 	places, votes := make([]place, len(f.sites)), 0
 	for i, s := range f.sites {
 		l, p := &f.lines[s.line], &places[i]
 		text := f.texts.Bytes(s.line)[profile.Flag(l.onHeader):]
 		_, end, _ := parseAddress(text)
-		if *p = parsePlace(l.address, unsafe.String(unsafe.SliceData(text), len(text))[end:]); s.outer != profile.None {
+		if *p = parsePlace(l.address, sampled.View(text)[end:]); s.outer != profile.None {
 			p.path, p.fileOffset = places[s.outer].path, places[s.outer].fileOffset
 		}
-		if p.path != "" {
+		if p.path != "" && homeless {
 			r.homes[p.symbol] = p.path
 		}
 		if !l.onHeader && !l.kernel && p.path != "" && r.module(p.path).Lib != profile.None {

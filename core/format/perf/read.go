@@ -68,7 +68,6 @@ type reader struct {
 	pid            int64
 	rest           []byte
 	chain          []int32 // of frames' lines, leaf first
-	path           sampled.Path
 }
 
 // Read returns one thread for each thread id.
@@ -113,7 +112,7 @@ func (r *reader) readFrame(line []byte) bool {
 	if !r.open && r.timed {
 		return false
 	}
-	frame := r.frames.line(line)
+	frame := r.frames.after(r.chain, line)
 	if frame == profile.None {
 		return false
 	}
@@ -238,7 +237,7 @@ func (r *reader) takeLeaf() {
 func (r *reader) endSample() {
 	if r.open {
 		r.takeLeaf()
-		r.sample.Stack = r.path.Stack(r.Builder, r.frames.of(r.chain, r.pid))
+		r.sample.Stack = sampled.Stack(r.Builder, r.frames.of(r.chain, r.pid))
 		r.recording.Samples.Add(r.sample)
 		r.open = false
 	}

@@ -240,27 +240,25 @@ func cutPath(text string) (symbol, path string) {
 	if !strings.HasSuffix(text, ")") {
 		return text, ""
 	}
-	open := strings.LastIndex(text, " (/")
-	for i, depth := len(text)-1, 0; i > open && i > 0; i-- {
+	for i, depth := len(text)-1, 0; i > 0; i-- {
 		if text[i] == ')' {
 			depth++
 		} else if text[i] == '(' {
-			if depth--; depth == 0 && sampled.IsBlank(text[i-1]) {
-				open = i - 1
+			depth--
+			if sampled.IsBlank(text[i-1]) && (depth == 0 || text[i+1] == '/') {
+				return text[:i-1], text[i+1 : len(text)-1]
 			}
-			if depth == 0 {
+			if depth == 0 && !strings.Contains(text[:i], " (/") {
 				break
 			}
 		}
 	}
-	if open < 0 {
-		return text, ""
-	}
-	return text[:open], text[open+2 : len(text)-1]
+	return text, ""
 }
 
 func cutOffset(text string) (string, int64) {
-	if plus := strings.LastIndex(text, "+0x"); plus >= 0 {
+	tail := max(0, len(text)-len("+0x")-16)
+	if plus := tail + strings.LastIndexByte(text[tail:], '+'); plus >= tail && strings.HasPrefix(text[plus:], "+0x") {
 		if offset, err := strconv.ParseUint(text[plus+3:], 16, 64); err == nil {
 			return text[:plus], int64(offset)
 		}

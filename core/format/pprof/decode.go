@@ -61,7 +61,6 @@ type decoded struct {
 
 	// The samples. Their stacks are those of paths, whose frames index locations.
 	paths          *profile.Builder
-	path           sampled.Path
 	stacks, labels profile.Growing[int32]
 	values         profile.Growing[uint64]
 	width          int // the number of values of each sample
@@ -157,7 +156,7 @@ func (d *decoded) sample(data []byte) error {
 	for _, v := range d.sampleValues {
 		d.values.Add(v)
 	}
-	d.stacks.Add(d.path.Stack(d.paths, d.frames))
+	d.stacks.Add(sampled.Stack(d.paths, d.frames))
 	d.labels.Add(d.labelSets.InternBytes(d.labelText))
 	return m.Err
 }

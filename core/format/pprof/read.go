@@ -88,7 +88,7 @@ func (r *reader) addSamples(kind int, expanded []int32) {
 		if stack != profile.None {
 			stack = expanded[stack]
 		} else {
-			stack = r.Stack(profile.None, r.Frame(sampled.Label(r.Builder, sampled.Unknown)))
+			stack = sampled.UnknownStack(r.Builder)
 		}
 		t := &tables[threadOf[labels[i]]]
 		t.stacks, t.values = profile.Push(t.stacks, stack), profile.Push(t.values, float64(weight))
@@ -130,7 +130,7 @@ func (r *reader) expandStacks() []int32 {
 			} else if !drop {
 				state = kept
 			}
-			stack = r.Stack(stack, frame)
+			stack = sampled.Child(r.Builder, stack, frame)
 		}
 		expanded[i], states[i] = stack, state
 	}

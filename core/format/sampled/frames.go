@@ -15,22 +15,35 @@ func Label(b *profile.Builder, name string) profile.Frame {
 	return profile.FrameOf(b.Func(profile.FuncNamed(b.Strings.Intern(name))))
 }
 
-// Path turns lists of frames into stacks. It looks up only the frames in which
-// a list differs from the one before it.
-type Path struct{ frames, stacks []int32 }
+// Child is Builder.Stack for a reader that adds whole stacks. Their new frames
+// follow each other in the table, so most children are the row after their
+// parent. Those are found without the index, and stay out of it.
+func Child(b *profile.Builder, prefix, frame int32) int32 {
+	if next := int(prefix + 1); next == len(b.Stacks.Frame) {
+		b.Stacks.Prefix, b.Stacks.Frame = profile.Push(b.Stacks.Prefix, prefix), profile.Push(b.Stacks.Frame, frame)
+	} else if b.Stacks.Frame[next] != frame || b.Stacks.Prefix[next] != prefix {
+		return b.Stack(prefix, frame)
+	}
+	return prefix + 1
+}
 
 // Stack returns the stack of the frames, root first, or None if there are none.
-func (p *Path) Stack(b *profile.Builder, frames []int32) int32 {
-	same, stack := 0, int32(profile.None)
-	for limit := min(len(frames), len(p.frames)); same < limit && frames[same] == p.frames[same]; same++ {
-		stack = p.stacks[same]
-	}
-	p.frames, p.stacks = p.frames[:same], p.stacks[:same]
-	for _, frame := range frames[same:] {
-		stack = b.Stack(stack, frame)
-		p.frames, p.stacks = append(p.frames, frame), append(p.stacks, stack)
+func Stack(b *profile.Builder, frames []int32) int32 {
+	stack := int32(profile.None)
+	for _, frame := range frames {
+		// Child's usual case, without a call.
+		if next := int(stack + 1); next < len(b.Stacks.Frame) && b.Stacks.Frame[next] == frame && b.Stacks.Prefix[next] == stack {
+			stack++
+		} else {
+			stack = Child(b, stack, frame)
+		}
 	}
 	return stack
+}
+
+// UnknownStack returns the stack of a sample that has a weight and no frames.
+func UnknownStack(b *profile.Builder) int32 {
+	return Child(b, profile.None, b.Frame(Label(b, Unknown)))
 }
 
 // Module is a file of code, or a region such as the kernel.

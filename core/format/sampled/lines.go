@@ -78,6 +78,9 @@ func Index(text []byte, c byte) int {
 	return i
 }
 
+// View returns bytes as a string that lasts as long as they stay unchanged.
+func View(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
+
 // Trim removes the spaces and tabs around a text.
 func Trim(text []byte) []byte {
 	start, end := 0, len(text)
@@ -115,17 +118,4 @@ func IsText(data []byte) bool {
 		}
 	}
 	return true
-}
-
-// CommonPrefix returns the number of bytes that two texts start with alike.
-func CommonPrefix(a, b []byte) int {
-	i, limit := 0, min(len(a), len(b))
-	wordsA, wordsB := unsafe.Pointer(unsafe.SliceData(a)), unsafe.Pointer(unsafe.SliceData(b))
-	for i+8 <= limit && *(*uint64)(unsafe.Add(wordsA, i)) == *(*uint64)(unsafe.Add(wordsB, i)) {
-		i += 8
-	}
-	for i < limit && a[i] == b[i] {
-		i++
-	}
-	return i
 }

@@ -46,8 +46,9 @@ func (w *Window) More() bool {
 	}
 	kept := copy(w.buffer, w.Data)
 	end := kept
-	for n := 0; end < len(w.buffer) && w.err == nil; end += n {
-		n, w.err = w.source.Read(w.buffer[end:])
+	for end < len(w.buffer) && w.err == nil {
+		n, err := w.source.Read(w.buffer[end:])
+		end, w.err = end+n, err
 	}
 	w.Data, w.read = w.buffer[:end], w.read+int64(end-kept)
 	return end > kept

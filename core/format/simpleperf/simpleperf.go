@@ -54,7 +54,6 @@ type reader struct {
 	threads   map[int32]int32
 	lastEvent uint64
 	frames    []int32
-	path      sampled.Path
 }
 
 // Read returns one thread for each thread that has samples.
@@ -139,7 +138,7 @@ func (r *reader) readSample(m *protobuf.Message) {
 	if slices.Reverse(r.frames); len(r.frames) == 0 {
 		r.frames = append(r.frames, r.entries.InternBytes(nil))
 	}
-	sample.Thread, sample.Stack = r.thread(tid), r.path.Stack(r.Builder, r.frames)
+	sample.Thread, sample.Stack = r.thread(tid), sampled.Stack(r.Builder, r.frames)
 	r.recording.Samples.Add(sample)
 }
 

@@ -48,11 +48,13 @@ type reader struct {
 	*profile.Builder
 	s     *jsonscan.Scanner
 	parts []*part
-	path  sampled.Path
 	// largest is the largest frame that was referred to.
 	largest int32
 
-	numbers []float64
+	// closed is 1 if the latest event closed a frame. It indexes shapes.
+	closed  uint8
+	shapes  [2]eventShape
+	learned int
 	indexes []int32
 }
 
@@ -76,6 +78,9 @@ func Read(file input.File, _ input.Options) (*profile.Profile, error) {
 	}
 	if err := s.End(); err != nil {
 		return nil, err
+	}
+	for _, frame := range r.Stacks.Frame {
+		r.largest = max(r.largest, frame)
 	}
 	if int(r.largest) >= r.Frames.Len() {
 		return nil, fault.New(fault.Malformed, "a profile refers to frame %d, but shared.frames has %d", r.largest, r.Frames.Len())
@@ -167,41 +172,8 @@ func (r *reader) readPart() *part {
 }
 
 func (r *reader) readStack() int32 {
-	r.numbers, r.indexes = r.s.Floats(r.numbers[:0]), r.indexes[:0]
-	for _, number := range r.numbers {
-		if !(number >= 0 && number < math.MaxInt32) || number != float64(int64(number)) {
-			r.s.Fail("a stack holds %v, which is not the index of a frame", number)
-			break
-		}
-		r.largest, r.indexes = max(r.largest, int32(number)), append(r.indexes, int32(number))
-	}
-	return r.path.Stack(r.Builder, r.indexes)
-}
-
-func (r *reader) readEvent() (frame int32, at float64) {
-	s, kind := r.s, byte(0)
-	frame, at = profile.None, math.NaN()
-	for s.Object(); s.NextKey(); {
-		switch string(s.Key) {
-		case "type":
-			if text := s.Bytes(); len(text) == 1 {
-				kind = text[0]
-			}
-		case "frame":
-			frame = s.Int()
-		case "at":
-			at = s.Float()
-		default:
-			s.Skip()
-		}
-	}
-	if frame < 0 || math.IsNaN(at) || (kind != 'O' && kind != 'C') {
-		s.Fail(`an event needs the type "O" or "C", a frame and a time`)
-	}
-	if r.largest = max(r.largest, frame); kind == 'C' {
-		return ^frame, at
-	}
-	return frame, at
+	r.indexes = r.s.Indexes(r.indexes[:0])
+	return sampled.Stack(r.Builder, r.indexes)
 }
 
 func (r *reader) addThreads() error {
@@ -241,56 +213,4 @@ func (r *reader) addThreads() error {
 		r.Notices = append(r.Notices, fmt.Sprintf("Left out %d events that close a frame which is not open.", strays))
 	}
 	return nil
-}
-
-func nanoseconds(ms float64) int64 { return int64(math.Floor(max(-1<<61, min(ms*1e6, 1<<61)) + 0.5)) }
-
-// replay returns the number of events that closed nothing. Frames that stay
-// open end with the profile.
-func (p *part) replay(t *calls.Thread, ticks func(at float64) int64) (strays int) {
-	t.Reserve(len(p.frames)/2 + 1)
-	for i, frame := range p.frames {
-		if frame >= 0 {
-			t.Enter(frame, ticks(p.times[i]))
-		} else if depth := t.Find(^frame); depth != profile.None {
-			t.Unwind(depth, ticks(p.times[i]))
-		} else {
-			strays++
-		}
-	}
-	if t.Depth() > 0 && !math.IsNaN(p.end) {
-		t.Unwind(0, max(ticks(p.end), t.Now()))
-	}
-	return strays
-}
-
-// addCounted is replay for events whose axis is a count or bytes. They are the
-// edges of samples, as speedscope exports them, and no calls.
-func (r *reader) addCounted(thread *profile.Thread, p *part, unit sampled.Unit) (strays int) {
-	var stacks []int32
-	var values []float64
-	stack, now, open := int32(profile.None), math.Inf(-1), map[int32]int{}
-	advance := func(to float64) {
-		if to > now && stack != profile.None {
-			stacks, values = profile.Push(stacks, stack), profile.Push(values, to-now)
-		}
-		now = max(now, to)
-	}
-	for i, frame := range p.frames {
-		switch advance(p.times[i]); {
-		case frame >= 0:
-			stack = r.Stack(stack, frame)
-			open[frame]++
-		case open[^frame] == 0:
-			strays++
-		default:
-			for closed := int32(profile.None); closed != ^frame; stack = r.Stacks.Prefix[stack] {
-				closed = r.Stacks.Frame[stack]
-				open[closed]--
-			}
-		}
-	}
-	advance(p.end)
-	thread.Samples = sampled.Untimed(stacks, values, unit)
-	return strays
 }
