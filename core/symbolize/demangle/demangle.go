@@ -30,6 +30,9 @@ func Name(symbol string) string {
 	if name, ok := legacyRust(mangled); ok {
 		return name + suffix
 	}
+	if name, ok := viaQuick(mangled); ok {
+		return name + suffix
+	}
 	if name, ok := viaLibrary(mangled); ok {
 		return name + suffix
 	}
