@@ -63,11 +63,14 @@ func (t *Thread) Now() int64 { return t.now }
 
 // Enter starts a call.
 func (t *Thread) Enter(frame int32, ticks int64) {
-	slot := &t.trace.recent[(uint32(t.stack)*0x85ebca6b+uint32(frame))*0x9e3779b1>>(32-recentBits)]
-	if slot.prefix != t.stack || slot.frame != frame || slot.entry == 0 {
-		*slot = recentStack{t.stack, frame, t.trace.builder.Stack(t.stack, frame) + 1}
+	pair := &t.trace.recent[recentPlace(t.stack, frame)]
+	entry := pair.find(t.stack, frame)
+	if entry == 0 {
+		entry = t.trace.builder.Stack(t.stack, frame) + 1
+		pair[1] = pair[0]
+		pair[0] = recentStack{t.stack, frame, entry}
 	}
-	t.stack = slot.entry - 1
+	t.stack = entry - 1
 	if ticks > t.now {
 		t.addSample(ticks)
 	} else {

@@ -35,10 +35,28 @@ type Trace struct {
 	builder *profile.Builder
 	threads []*Thread
 	// recent saves Enter the calls into the builder's index of stacks.
-	recent [1 << recentBits]recentStack
+	recent [1 << recentBits]recentPair
 }
 
-const recentBits = 14
+const recentBits = 16
+
+func recentPlace(prefix, frame int32) uint64 {
+	return (uint64(prefix)<<32 + uint64(frame)) * 0x9e3779b97f4a7c15 >> (64 - recentBits)
+}
+
+// recentPair holds the two latest stacks with one hash.
+type recentPair [2]recentStack
+
+// find returns the stack plus 1, or 0.
+func (p *recentPair) find(prefix, frame int32) int32 {
+	if p[0].prefix == prefix && p[0].frame == frame {
+		return p[0].entry
+	}
+	if p[1].prefix == prefix && p[1].frame == frame {
+		return p[1].entry
+	}
+	return 0
+}
 
 type recentStack struct {
 	prefix, frame int32

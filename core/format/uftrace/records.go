@@ -1,9 +1,11 @@
 package uftrace
 
 import (
-	"encoding/binary"
 	"errors"
 	"io"
+	"unsafe"
+
+	"github.com/tracefold/tracefold/core/profile"
 )
 
 // A record is a time and a word. From its low bit, the word has 2 bits of kind,
@@ -88,37 +90,52 @@ func (w *walker) readChunk(data []byte, end int) (at int) {
 // readPlain is the short way for nearly all records: the entry of a known
 // function one level deeper, or the exit of the innermost, with nothing else
 // happening in between. It returns the size of those at the start of data.
-func (w *walker) readPlain(data []byte) int {
-	calls, slots, words := w.calls, &w.frames.slots, w.words[:cap(w.words)]
-	depth, space, limit := len(w.words), w.space.id+1, uint64(w.nextInterruption())
-	rest := data
-	for ; len(rest) >= recordSize; rest = rest[recordSize:] {
-		time, word := binary.LittleEndian.Uint64(rest), binary.LittleEndian.Uint64(rest[8:])
-		if time >= limit {
+func (w *walker) readPlain(data []byte) (size int) {
+	for n := len(w.steps); n == len(w.steps); size += n * recordSize {
+		n = w.decodePlain(data[size:], w.nextInterruption())
+		w.calls.Take(w.steps[:n])
+	}
+	if size > 0 {
+		w.last = max(w.last, w.calls.Now())
+	}
+	return size
+}
+
+// decodePlain fills w.steps with the plain records before a time, and counts them.
+func (w *walker) decodePlain(data []byte, before int64) (n int) {
+	steps, slots, words := &w.steps, &w.frames.slots, w.words[:cap(w.words)]
+	depth, space := len(w.words), w.space.id+1
+	for count := min(len(data)/recordSize, len(steps)); n < count; n++ {
+		time, word := littleEndianPair((*[recordSize]byte)(data[n*recordSize:]))
+		if time >= uint64(before) {
 			break
 		}
+		frame := int32(profile.None)
 		if word&kindExit != 0 {
 			if depth == 0 || words[depth-1] != word {
 				break
 			}
 			depth--
-			calls.Exit(int64(time))
-			continue
+		} else {
+			bare := word - uint64(depth)<<depthShift
+			slot := &slots[slotOf(bare>>addressShift)]
+			if bare&0xffff != magicBits || slot.address != bare>>addressShift || slot.space != space || depth == len(words) {
+				break
+			}
+			words[depth], frame = word|kindExit, slot.frame
+			depth++
 		}
-		bare := word - uint64(depth)<<depthShift
-		slot := &slots[slotOf(bare>>addressShift)]
-		if uint16(bare) != magicBits || slot.address != bare>>addressShift || slot.space != space || depth == len(words) {
-			break
-		}
-		words[depth] = word | kindExit
-		depth++
-		calls.Enter(slot.frame, int64(time))
+		steps[n].Ticks, steps[n].Frame = int64(time), frame
 	}
 	w.words = w.words[:depth]
-	if len(rest) < len(data) {
-		w.last = max(w.last, calls.Now())
-	}
-	return len(data) - len(rest)
+	return n
+}
+
+// littleEndianPair makes two loads, where encoding/binary makes sixteen in
+// WebAssembly. Like the rest of the core, it assumes a little-endian host.
+func littleEndianPair(record *[recordSize]byte) (first, second uint64) {
+	pair := (*[2]uint64)(unsafe.Pointer(record))
+	return pair[0], pair[1]
 }
 
 // readRecord reads any record and returns its size, or 0 if it is cut off.

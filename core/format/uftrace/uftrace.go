@@ -55,6 +55,7 @@ type recording struct {
 	spaces   int32 // the latest id
 	assumed  *addressSpace
 	frames   frameCache
+	steps    [1024]calls.Step
 	rules    *valueRules
 	// eventNames is events.txt.
 	eventNames map[uint64]string
