@@ -145,10 +145,11 @@ func (j *joiner) addRows(from, to int) {
 	names, kinds, flags, starts, ends := d.name[from:to], d.kind[from:to], d.flags[from:to], d.start[from:to], d.end[from:to]
 	kindOfType := j.kindOfType
 	for i, payloadType := range types {
-		row, k := from+i, noKind
+		row := from + i
 		names[i] = rawNames[i] + ownNames
 		if payloadType != profile.None {
-			if k = kindOfType[payloadType]; k == noKind {
+			k := kindOfType[payloadType]
+			if k == noKind {
 				k = j.kindOf(payloadType)
 			}
 			kinds[i] = k

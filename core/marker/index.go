@@ -6,10 +6,8 @@
 package marker
 
 import (
-	"cmp"
 	"iter"
 	"math"
-	"slices"
 
 	"github.com/tracefold/tracefold/core/profile"
 )
@@ -66,9 +64,8 @@ func (x *Index) RawRows(thread int, start, end float64) []int32 {
 // Span is a time range on the profile's own clock, without its End.
 type Span struct{ Start, End float64 }
 
-// Ranges returns for each of the threads the times that its markers which
-// match a search cover, in order and without overlaps. Instants cover none.
-// found tells whether any marker matched at all.
+// Ranges returns for each of the threads the span of each marker that matches a
+// search, in no order. Instants have none. found tells whether any marker matched.
 func (x *Index) Ranges(threads []int32, search string) (spans [][]Span, found bool, err error) {
 	s, err := x.selectMarkers(nil, filter{threads: threads, start: math.Inf(-1), end: math.Inf(1), search: search})
 	if err != nil {
@@ -81,22 +78,8 @@ func (x *Index) Ranges(threads []int32, search string) (spans [][]Span, found bo
 				spans[i] = append(spans[i], Span{part.start[row], part.end[row]})
 			}
 		}
-		spans[i] = union(spans[i])
 	}
 	return spans, s.count > 0, nil
-}
-
-func union(spans []Span) []Span {
-	slices.SortFunc(spans, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
-	joined := spans[:0]
-	for _, span := range spans {
-		if last := len(joined) - 1; last >= 0 && span.Start <= joined[last].End {
-			joined[last].End = max(joined[last].End, span.End)
-		} else {
-			joined = append(joined, span)
-		}
-	}
-	return joined
 }
 
 // Names returns each name that a raw marker has once, for suggestions.
