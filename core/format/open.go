@@ -52,6 +52,10 @@ func Open(files []input.File, options input.Options) (*profile.Profile, []input.
 }
 
 func (c candidate) read(options input.Options) (p *profile.Profile, err error) {
+	span := options.Keep.Range
+	if span != nil && !c.format.KeepsRange {
+		options.Keep = input.Keep{} // the first event may be in any thread
+	}
 	if c.folder {
 		p, err = c.format.ReadFolder(c.files, options)
 	} else {
@@ -61,7 +65,14 @@ func (c candidate) read(options input.Options) (p *profile.Profile, err error) {
 		return nil, err
 	}
 	p.Format = cmp.Or(p.Format, c.format.Name)
-	return p, p.Validate()
+	if err = p.Validate(); err != nil || span == nil {
+		return p, err
+	}
+	var first float64
+	if !c.format.KeepsRange {
+		first, _ = p.Span()
+	}
+	return edit.Range(p, first+span[0], first+span[1]), nil
 }
 
 func (s *survey) noteUnconverted(p *profile.Profile) {

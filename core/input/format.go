@@ -37,6 +37,9 @@ type Format struct {
 	// what no other format has. Calling value reads the whole value.
 	DetectMember func(key string, value func() []byte) bool
 	Read         func(file File, options Options) (*profile.Profile, error)
+	// KeepsRange says that time 0 is the first event of the input, even where
+	// the reader has left that event out for Options.Keep.
+	KeepsRange bool
 
 	// DetectFolder and ReadFolder take the place of the above for a format that
 	// is a folder. They get the files of one directory, and Name is a full path.
