@@ -1,0 +1,74 @@
+// Package v8profile reads the .cpuprofile and .heapprofile files of Chrome,
+// Node and Deno.
+package v8profile
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/tracefold/tracefold/core/fault"
+	"github.com/tracefold/tracefold/core/input"
+	"github.com/tracefold/tracefold/core/jsonscan"
+	"github.com/tracefold/tracefold/core/profile"
+	"github.com/tracefold/tracefold/core/v8"
+)
+
+// CPU is the format of sampled CPU time.
+var CPU = input.Format{
+	Name: "cpuprofile",
+	DetectMember: func(key string, value func() []byte) bool {
+		return key == "timeDeltas" ||
+			(key == "nodes" && hasKey(value(), "callFrame")) ||
+			(key == "head" && hasKey(value(), "hitCount"))
+	},
+	Read: readCPU,
+}
+
+// Heap is the format of sampled allocations that are still alive.
+var Heap = input.Format{
+	Name:         "heapprofile",
+	DetectMember: func(key string, value func() []byte) bool { return key == "head" && hasKey(value(), "selfSize") },
+	Read:         readHeap,
+}
+
+func hasKey(text []byte, key string) bool { return bytes.Contains(text, []byte(`"`+key+`"`)) }
+
+// read returns a profile of one thread that has no samples yet.
+func read(file input.File, product string) (*profile.Profile, *v8.Recording, error) {
+	b := profile.NewBuilder(profile.New())
+	b.Meta.Product = product
+	b.Meta.Extra.SetText("importedFrom", product)
+	b.Threads = []*profile.Thread{profile.NewThread("JavaScript", "0", "0")}
+	s, recording := jsonscan.New(file.Open()), v8.NewRecording(v8.NewFrames(b))
+	recording.Read(s)
+	return b.Profile, recording, s.End()
+}
+
+func readCPU(file input.File, options input.Options) (*profile.Profile, error) {
+	weights, err := v8.Choose(options.Weight, v8.ByTime)
+	if err != nil {
+		return nil, err
+	}
+	p, recording, err := read(file, "V8 CPU profile")
+	if err != nil {
+		return nil, err
+	}
+	samples, err := recording.Samples()
+	if err != nil {
+		return nil, err
+	}
+	if samples.Len() == 0 {
+		return nil, fault.New(fault.Empty, "the CPU profile has no samples")
+	}
+	p.Meta.Interval = cmp.Or(v8.Convert(&samples, samples.Time[0], weights[0]), p.Meta.Interval)
+	p.Threads[0].Samples, p.Weights = samples, weights
+	return p, nil
+}
+
+func readHeap(file input.File, _ input.Options) (*profile.Profile, error) {
+	p, recording, err := read(file, "V8 heap profile")
+	if err == nil {
+		p.Threads[0].Samples, err = recording.Allocations()
+	}
+	return p, err
+}
