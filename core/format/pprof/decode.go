@@ -33,10 +33,15 @@ func Detect(head []byte) bool {
 		}
 		seen[m.Field] = true
 	}
-	// Writers that sort nothing may fill the whole head with one kind of field.
+	if m.Short && m.Field < len(seen) && m.Type == protobuf.Delimited {
+		seen[m.Field] = true
+	} else if m.Err != nil && !m.Short {
+		return false
+	}
+	// A writer may put the sample types last, beyond the head.
 	const enough = 4096
-	return (m.Err == nil || m.Short) && (len(head)-len(m.Rest()) > enough && (seen[profileSample] || seen[profileString] || seen[profileLocation] || seen[profileFunction]) ||
-		seen[profileSampleType] && (seen[profileSample] || seen[profileString] || seen[profileLocation]))
+	hasTables := seen[profileSample] || seen[profileString] || seen[profileLocation] || seen[profileFunction]
+	return hasTables && (seen[profileSampleType] || len(head)-len(m.Rest()) > enough)
 }
 
 type location struct {
