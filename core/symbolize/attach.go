@@ -93,7 +93,31 @@ func (s *source) load() error {
 
 func (m *module) identity() identity { return newIdentity(m.BreakpadID, m.CodeID) }
 
-func (m *module) hasNameOf(s *source) bool { return m.isNamed(s.file.Name) || m.isNamed(s.name) }
+func (m *module) hasNameOf(s *source) bool { return m.isNamed(s.location()) || m.isNamed(s.name) }
+
+func (s *source) location() string { return cmp.Or(s.path, s.file.Name) }
+
+// fit rates how well the architecture and the path of a source agree with a module's.
+func (m *module) fit(s *source) int {
+	isSeparator := func(c rune) bool { return c == '/' || c == '\\' }
+	fit := sharedTail(strings.FieldsFunc(m.Path, isSeparator), strings.FieldsFunc(s.location(), isSeparator))
+	if s.arch != "" && s.arch == m.Arch {
+		fit += 1 << 16
+	}
+	return fit
+}
+
+// belongsElsewhere reports whether another module has a better claim to a source
+// that has the name of m.
+func (a *attachment) belongsElsewhere(m *module, s *source) bool {
+	for i := range a.modules {
+		other := &a.modules[i]
+		if other.hasNameOf(s) && !other.identity().known() && other.fit(s) > m.fit(s) {
+			return true
+		}
+	}
+	return false
+}
 
 func (a *attachment) resolveLibrary(m *module) error {
 	if len(m.recorded) == 0 {
@@ -164,7 +188,7 @@ func (a *attachment) findSupplement(binary *elfFile) error {
 func (a *attachment) sourcesOf(m *module) (sources []*source, err error) {
 	var named []*source
 	for i := range a.sources {
-		if s := &a.sources[i]; m.hasNameOf(s) {
+		if s := &a.sources[i]; m.hasNameOf(s) && !a.belongsElsewhere(m, s) {
 			named = append(named, s)
 		}
 	}
@@ -206,21 +230,14 @@ func (a *attachment) sourcesOf(m *module) (sources []*source, err error) {
 // returns those among them that have no id either. Of different builds it takes
 // the one that fits the module's architecture and path best, and none in a tie.
 func (m *module) adopt(named []*source) (anonymous []*source) {
-	fit := func(s *source) int {
-		shared := sharedTail(strings.Split(m.Path, "/"), strings.Split(s.file.Name, "/"))
-		if s.arch != "" && s.arch == m.Arch {
-			shared += 1 << 16
-		}
-		return shared
-	}
 	var best, rival *source
 	for _, s := range named {
 		switch {
 		case !s.known():
 			anonymous = append(anonymous, s)
-		case best == nil || fit(s) > fit(best):
+		case best == nil || m.fit(s) > m.fit(best):
 			best, rival = s, nil
-		case fit(s) == fit(best) && !s.matches(best.identity):
+		case m.fit(s) == m.fit(best) && !s.matches(best.identity):
 			rival = s
 		}
 	}

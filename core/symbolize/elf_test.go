@@ -134,6 +134,19 @@ func TestSeparateDebugFile(t *testing.T) {
 	}
 }
 
+func TestSupplementOfDwz(t *testing.T) {
+	w := newWorkshop(t)
+	p := w.compile("program", "gcc -g"+withID)
+	want := dump(attach(t, NewSession(sampled(library("program", breakpadID), p.addresses...)), p.File))
+	w.compile("twin", "gcc -g")
+	w.run("", "dwz -m common program twin")
+	alone := dump(attach(t, NewSession(sampled(library("program", breakpadID), p.addresses...)), w.file("program")))
+	both := dump(attach(t, NewSession(sampled(library("program", breakpadID), p.addresses...)), w.file("common"), w.file("program")))
+	if alone == want || both != want {
+		t.Errorf("the same as before dwz: alone %v, with the supplement %v", alone == want, both == want)
+	}
+}
+
 func TestFileOffsetsBecomeAddresses(t *testing.T) {
 	// The code lies further on in memory than in the file.
 	w := newWorkshop(t)

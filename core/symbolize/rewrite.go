@@ -19,6 +19,9 @@ type rewriter struct {
 	modules []module
 	// jit holds the JIT code of the process in hand.
 	jit []*module
+	// lacksPIDs is set for the default output of perf script, in which each thread
+	// looks like a process. Maps lie at random addresses, so any may be tried.
+	lacksPIDs bool
 	// called marks the frames that stand for a traced call of a whole function.
 	called []bool
 
@@ -58,11 +61,12 @@ func rewrite(old *profile.Profile, modules []module) *profile.Profile {
 		chains: make([]chain, old.Frames.Len()),
 		names:  map[string]int32{}, files: map[string]int32{}, symbolIndex: map[symbolKey]int32{},
 	}
+	r.lacksPIDs = old.Format == "perf" && !slices.ContainsFunc(old.Threads, func(t *profile.Thread) bool { return t.PID != t.TID })
 	p.Threads = make([]*profile.Thread, len(old.Threads))
 	for i, t := range old.Threads {
 		p.Threads[i] = r.thread(*t)
 	}
-	p.Libs, p.Meta.Symbolicated = slices.Clone(old.Libs), old.Meta.Symbolicated
+	p.Libs = slices.Clone(old.Libs)
 	for _, m := range modules {
 		if m.layout != nil {
 			p.Libs[m.Lib].SetFileOffsets(false)
@@ -88,6 +92,11 @@ func (r *rewriter) thread(t profile.Thread) *profile.Thread {
 	for i := len(r.old.Libs); i < len(r.modules); i++ {
 		if m := &r.modules[i]; m.pid == t.PID || m.pid == "" {
 			jit = append(jit, m)
+		}
+	}
+	if jit == nil && r.lacksPIDs {
+		for i := len(r.old.Libs); i < len(r.modules); i++ {
+			jit = append(jit, &r.modules[i])
 		}
 	}
 	// Processes share stacks, but one address may be other JIT code in each.

@@ -161,3 +161,19 @@ func TestResolverAnswers(t *testing.T) {
 	}
 	checkRepeatable(t, s)
 }
+
+func TestPathsTellApartModulesOfOneName(t *testing.T) {
+	b := profile.NewBuilder(profile.New())
+	var stacks []int32
+	for i, path := range []string{"/srv/old/program", "/srv/new/program"} {
+		b.Libs = append(b.Libs, profile.Lib{Name: "program", DebugName: "program", Path: path})
+		stacks = append(stacks, b.Stack(profile.None, b.Frame(b.AddressFrame(int32(i), 0x1015))))
+	}
+	addThread(b, "1", stacks...)
+	files := []input.File{textFile("new/program", breakpadText), otherFile}
+	files[1].Name = "old/program"
+	s := NewSession(b.Profile)
+	wantSamples(t, attach(t, s, files[0]), "0x1015", chain3)
+	wantSamples(t, attach(t, s, files...), "wrong", chain3)
+	checkRepeatable(t, s, files...)
+}

@@ -25,6 +25,8 @@ type source struct {
 	file input.File
 	// name is the module's name according to the file's content, or "".
 	name, arch string
+	// path is the module's path, which only a .syms.json has.
+	path string
 	// layout is nil unless the file tells where the binary has its code. A debug
 	// file only implies it.
 	layout        layout

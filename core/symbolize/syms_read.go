@@ -1,6 +1,7 @@
 package symbolize
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/tracefold/tracefold/core/fault"
@@ -72,6 +73,8 @@ func (r *symsReader) module(jit bool) source {
 		case r.Null():
 		case key == "debug_name":
 			s.name = r.Text()
+		case key == "path":
+			s.path = r.Text()
 		case key == "debug_id":
 			debugID = r.Text()
 		case key == "code_id":
@@ -101,7 +104,7 @@ func (r *symsReader) module(jit bool) source {
 		}
 		known[pair[0]] = table[pair[1]]
 	}
-	s.identity = newIdentity(debugID, codeID)
+	s.identity, s.path = newIdentity(debugID, codeID), cmp.Or(s.path, s.name)
 	return s
 }
 

@@ -78,6 +78,9 @@ func (w *symsWriter) module(m *module) (o profile.Object) {
 	o.SetText("debug_name", cmp.Or(m.DebugName, m.Name))
 	o.SetText("debug_id", debugID(id.breakpad))
 	o.SetText("code_id", id.code)
+	if !m.identity().known() && m.Path != "" { // to tell apart modules of one name
+		o.SetText("path", m.Path)
+	}
 	if m.needsLayout() {
 		o.SetBool("file_offsets", true)
 	} else if m.layout != nil {
