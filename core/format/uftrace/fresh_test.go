@@ -69,6 +69,7 @@ func TestFreshRecordingsAgreeWithUftrace(t *testing.T) {
 		{c, "-a -A pick@arg2/c -R work@retval/x"},
 		{c, "-t 1ms"},
 		{c, "-D 3"},
+		{c, "-Z 60"},
 		{c, "-F fib -F nap -N usleep"},
 		{c, "--no-libcall"},
 		{c, "--nest-libcall"},

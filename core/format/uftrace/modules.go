@@ -13,8 +13,9 @@ import (
 // A module is a program or library. Its files are read when first needed.
 type module struct {
 	path, buildID string
-	loaded        bool
-	symbols       []symbol
+	// opened is set for one that dlopen added.
+	opened, loaded bool
+	symbols        []symbol
 	// symbolFile is "" if the recording has none for the module.
 	symbolFile string
 	debug      map[uint64]debugEntry
@@ -143,7 +144,7 @@ func (r *recording) debugOf(m *module, s *symbol) debugEntry {
 	}
 	m.debug, m.enums = map[uint64]debugEntry{}, enums{}
 	name, data := r.fileOf(m, ".dbg")
-	if name == "" && r.hasDebugFiles() && m.path != pythonModule {
+	if name == "" && r.hasDebugFiles() && !m.opened && m.path != pythonModule {
 		r.dir.notice(path.Base(m.path)+".dbg", "is missing; the functions of %s have no source lines", m.path)
 	}
 	var address uint64
@@ -171,7 +172,7 @@ func (r *recording) debugOf(m *module, s *symbol) debugEntry {
 }
 
 // hasDebugFiles tells whether the recorder wrote .dbg files. It writes one for
-// each .sym file or none at all.
+// each module of the maps or none at all.
 func (r *recording) hasDebugFiles() bool {
 	for name := range r.dir.matching("", ".dbg") {
 		if name != pythonModule+".dbg" {

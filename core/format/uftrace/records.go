@@ -42,7 +42,7 @@ type record struct {
 func (r *recording) readRecords(t *task) {
 	name := t.fileName()
 	if !r.dir.has(name) {
-		r.dir.notice(name, "is missing; either the task made no recorded call, or the file was lost")
+		r.recordless = append(r.recordless, name)
 		return
 	}
 	w := r.newWalker(t)

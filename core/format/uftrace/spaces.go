@@ -38,6 +38,26 @@ type openedLibrary struct {
 	older  *openedLibrary
 }
 
+// without returns the list less the library at base, which must have been closed
+// if another is there now. Other spaces share the list, so it stays as it is.
+func (l *openedLibrary) without(base uint64) *openedLibrary {
+	closed := l
+	for closed != nil && closed.base != base {
+		closed = closed.older
+	}
+	if closed == nil {
+		return l
+	}
+	var head *openedLibrary
+	tail := &head
+	for ; l != closed; l = l.older {
+		*tail = &openedLibrary{base: l.base, module: l.module}
+		tail = &(*tail).older
+	}
+	*tail = closed.older
+	return head
+}
+
 // pythonModule holds the functions of a Python script, at small made-up addresses.
 const pythonModule, pythonEnd = "python.fake", 1 << 22
 
@@ -112,7 +132,7 @@ func (r *recording) locate(space *addressSpace, address uint64) place {
 		if s := r.symbolAt(l.module, address-l.base); s != nil {
 			return place{l.module, address - l.base, s}
 		}
-		// One with no symbols must not pass for the library that it replaced.
+		// One with no symbols has what lies between it and the next.
 		if len(l.module.symbols) == 0 && address-l.base < maxLibrarySize && !space.opensBetween(l.base, address) {
 			return place{l.module, address - l.base, nil}
 		}

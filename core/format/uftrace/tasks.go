@@ -190,7 +190,8 @@ func (r *recording) readTasks() {
 			space := p.lastSpace()
 			r.spaces++
 			space.id = r.spaces
-			space.since, space.opened = line.time, &openedLibrary{base: line.base, module: r.module(line.path, ""), older: space.opened}
+			space.since, space.opened = line.time, &openedLibrary{base: line.base, module: r.module(line.path, ""), older: space.opened.without(line.base)}
+			space.opened.module.opened = true
 			p.spaces = append(p.spaces, &space)
 		}
 	}

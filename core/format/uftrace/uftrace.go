@@ -66,6 +66,8 @@ type recording struct {
 	// threshold is the -t option, and tooShort the number of calls it left out.
 	threshold int64
 	tooShort  int
+	// recordless names the files of records that are missing, which is common.
+	recordless []string
 	// placeholders counts the frames that stand for entries that were not recorded.
 	placeholders int
 }
@@ -100,7 +102,7 @@ func read(files []input.File, options input.Options) (*profile.Profile, error) {
 	r.describe()
 	if r.builder.Stacks.Len() == 0 && r.builder.Payloads.Len() == 0 && len(options.Keep.Threads) == 0 {
 		return nil, fault.New(fault.Empty, "the recording holds no calls: %s", strings.Join(
-			append(r.dir.report(), "uftrace needs a program built with -pg or -finstrument-functions, or the option -P"), "; "))
+			append(r.builder.Notices, "uftrace needs a program built with -pg or -finstrument-functions, or the option -P"), "; "))
 	}
 	return r.builder.Profile, nil
 }
@@ -209,6 +211,15 @@ func (r *recording) describe() {
 	}
 	if r.tooShort > 0 {
 		notices = append(notices, "As in uftrace's report, the -t of default.opts leaves out "+strconv.Itoa(r.tooShort)+" shorter calls that were recorded.")
+	}
+	if n := len(r.recordless); n == 1 {
+		notices = append(notices, r.recordless[0]+" is missing; either the task made no recorded call, or the file was lost")
+	} else if n > 1 {
+		names := strings.Join(r.recordless[:min(n, maxNotices)], ", ")
+		if n > maxNotices {
+			names += " and " + strconv.Itoa(n-maxNotices) + " more"
+		}
+		notices = append(notices, names+" are missing; either those tasks made no recorded call, or the files were lost")
 	}
 	r.builder.Notices = append(append(notices, r.dir.report()...), r.builder.Notices...)
 }

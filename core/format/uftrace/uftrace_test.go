@@ -189,6 +189,33 @@ func TestForkAndExec(t *testing.T) {
 	}
 }
 
+func TestOpenedLibraries(t *testing.T) {
+	f := littleFake()
+	for i, library := range []string{"50000 one", "60000 two", "50000 three", "70000 bare"} {
+		base, name, _ := strings.Cut(library, " ")
+		f.files["task.txt"] += fmt.Sprintf("DLOP timestamp=1.0%d0 tid=7 sid=a base=%s libname=\"./my %s.so\"\n", i+1, base, name)
+		f.files["my "+name+".so.sym"] = "100 T " + name + "\n200 ? __sym_end\n"
+	}
+	delete(f.files, "my bare.so.sym")
+	for i, address := range []uint64{0x50100, 0x50100, 0x50100, 0x60100, 0x70100} {
+		f.enter(10*i+11, 0, address).exit(10*i+12, 0, address)
+	}
+	f.check(t, "0x100 1, one 2, three 1, two 1", "my bare.so.sym is missing")
+}
+
+func TestBinaryTaskFile(t *testing.T) {
+	f, le := littleFake().simple(), binary.LittleEndian
+	message := func(kind uint16) []byte {
+		data := le.AppendUint64(le.AppendUint32(le.AppendUint16(le.AppendUint16(nil, 0xface), kind), 0), second)
+		return le.AppendUint32(le.AppendUint32(data, 7), 7)
+	}
+	const sid = "0123456789abcdef"
+	f.files["task"] = string(message(7)) + sid + "\x00\x00\x00\x00\x08\x00\x00\x00/bin/app" + string(message(3))
+	f.files["sid-"+sid+".map"], f.files["sid-a.map"] = f.files["sid-a.map"], ""
+	delete(f.files, "task.txt")
+	f.check(t, simpleFolded)
+}
+
 func TestThresholdIsAppliedAgain(t *testing.T) {
 	f := littleFake().simple().switched(4, perfSwitchOut).switched(5, 0)
 	f.files["default.opts"] = "-t 3ms\n"
@@ -224,10 +251,16 @@ func TestMissingAndCutFiles(t *testing.T) {
 		{"app.sym", missing, "0x108 2, 0x108;0x208 2, 0x108;0x308 4", "app.sym is missing"},
 		{"app.sym", 27, "main 2, main;0x308 4, main;a 2", "app.sym is cut off"},
 		{"app.sym", 20, "main 2, main;0x308 4, main;a 2", "app.sym is cut off"},
+		{"app.dbg", missing, simpleFolded, "app.dbg is missing"},
+		{"app.dbg", 2, simpleFolded, "app.dbg is cut off"},
+		{"perf-cpu0.dat", missing, simpleFolded, "perf-cpu0.dat is missing"},
+		{"perf-cpu0.dat", 2, simpleFolded, "perf-cpu0.dat is cut off at byte 22"},
 		{"7.dat", 1, "main 1, main;a 2, main;b(int) 4", "7.dat is cut off at byte 95"},
 	} {
 		t.Run(fmt.Sprint(test.name, test.cut), func(t *testing.T) {
-			f := littleFake().simple()
+			f := newFake(binary.LittleEndian, 64, "cpuinfo:nr_cpus=1 / 1\nend:\n").simple().switched(0, 0)
+			f.files["info"] = f.files["info"][:17] + "\x01" + f.files["info"][18:] // featurePerf
+			f.files["app.dbg"], f.files["libc.so.dbg"] = "F: 100 main\n", ""
 			if content := f.files[test.name]; test.cut == missing {
 				delete(f.files, test.name)
 			} else {
@@ -236,6 +269,12 @@ func TestMissingAndCutFiles(t *testing.T) {
 			f.check(t, test.folded, test.notice)
 		})
 	}
+}
+
+func TestTasksWithNoRecordsShareOneNotice(t *testing.T) {
+	f := littleFake().simple()
+	f.files["task.txt"] += "TASK timestamp=1.001 tid=8 pid=7\nTASK timestamp=1.002 tid=9 pid=7\n"
+	f.check(t, simpleFolded, "8.dat, 9.dat are missing")
 }
 
 func TestValuesWithNoRightSpecCostNoCalls(t *testing.T) {
@@ -259,7 +298,7 @@ func TestRefusals(t *testing.T) {
 	failing[0].Open = func() io.Reader { return iotest.ErrReader(fault.New(fault.IO, "no disk")) }
 	wild := littleFake()
 	for i := range 1100 {
-		wild.enter(i, 1000, fnA).enter(i, 0, fnA)
+		wild.record(7, 0, kindLost, 0, 1).enter(i, 1000, fnA).enter(i, 0, fnA)
 	}
 	for _, test := range []struct {
 		files []input.File

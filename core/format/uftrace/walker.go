@@ -56,10 +56,10 @@ type walker struct {
 // frameNote belongs to an open frame whose end takes more than calls.Exit.
 type frameNote struct {
 	depth int
-	// function is nil for a placeholder.
-	function    *function
-	placeholder bool
-	start       int64
+	// function is nil for a placeholder, and for a depth that has no frame at all.
+	function             *function
+	placeholder, skipped bool
+	start                int64
 	// arguments is where its text starts in walker.arguments.
 	arguments int
 }
@@ -162,6 +162,7 @@ func (w *walker) apply(rec *record) {
 		w.last = max(w.last, rec.time)
 		return
 	}
+	entriesAreMissing := w.lost != 0 || !w.started
 	if w.lost != 0 {
 		w.bridgeLoss(rec)
 	}
@@ -170,7 +171,10 @@ func (w *walker) apply(rec *record) {
 		w.started = true
 		w.inherit(rec)
 	}
-	w.fill(rec.depth, rec.time)
+	if entriesAreMissing {
+		w.fill(rec.depth, rec.time)
+	}
+	w.skip(rec.depth)
 	if rec.kind == kindEntry {
 		w.enter(rec)
 	} else {
@@ -202,13 +206,14 @@ func (w *walker) exit(rec *record) {
 		return
 	}
 	var returned []byte
-	if note := w.topNote(); note != nil && note.placeholder {
-		w.nameFrame(w.calls.Frame(rec.depth), rec.function.frame)
-	} else if w.calls.Frame(rec.depth) == rec.function.frame {
-		returned = rec.values
-	}
-	if w.topNote() == nil && len(returned) > 0 {
-		w.notes = append(w.notes, frameNote{depth: rec.depth, function: rec.function, start: w.calls.Start(rec.depth), arguments: len(w.arguments)})
+	switch note, top := w.topNote(), w.calls.Depth()-1; {
+	case note != nil && note.skipped:
+	case note != nil && note.placeholder:
+		w.nameFrame(w.calls.Frame(top), rec.function.frame)
+	case w.calls.Frame(top) == rec.function.frame && len(rec.values) > 0:
+		if returned = rec.values; note == nil {
+			w.notes = append(w.notes, frameNote{depth: rec.depth, function: rec.function, start: w.calls.Start(top), arguments: len(w.arguments)})
+		}
 	}
 	w.pop(rec.time, returned)
 }
@@ -221,8 +226,11 @@ func (w *walker) topNote() *frameNote {
 }
 
 func (w *walker) pop(time int64, returned []byte) {
-	w.calls.Exit(time)
-	if note := w.topNote(); note != nil {
+	note := w.topNote()
+	if note == nil || !note.skipped {
+		w.calls.Exit(time)
+	}
+	if note != nil {
 		if passed := w.arguments[note.arguments:]; len(passed)+len(returned) > 0 {
 			w.callMarker(note, passed, returned)
 		}
@@ -232,7 +240,7 @@ func (w *walker) pop(time int64, returned []byte) {
 }
 
 func (w *walker) unwind(depth int, time int64) {
-	for ; len(w.words) > depth; time = w.calls.Now() {
+	for ; len(w.words) > depth; time = max(time, w.calls.Now()) {
 		w.pop(time, nil)
 	}
 }
@@ -247,6 +255,14 @@ func (w *walker) fill(depth int, time int64) {
 		w.calls.Inherit(w.builder.Frames.Add(w.labelFrame(notRecorded)), time)
 		w.notes = append(w.notes, frameNote{depth: len(w.words), placeholder: true, arguments: len(w.arguments)})
 		w.words, time = append(w.words, 0), w.calls.Now()
+	}
+}
+
+// skip passes over the depths that a filter such as -Z left empty.
+func (w *walker) skip(depth int) {
+	for len(w.words) < depth {
+		w.notes = append(w.notes, frameNote{depth: len(w.words), skipped: true, arguments: len(w.arguments)})
+		w.words = append(w.words, 0)
 	}
 }
 
@@ -305,7 +321,7 @@ func (w *walker) noteFork(time int64) {
 // catchUp applies what perf saw before a record. Like uftrace, it passes over
 // what happened outside any function.
 func (w *walker) catchUp(next *record) {
-	delays := w.estimates() && next.kind == kindExit && w.topNote() != nil
+	delays := w.estimates() && next.kind == kindExit && w.topNote() != nil && w.topNote().function != nil
 	nextEntry := int64(0)
 	if delays {
 		// The recorder put the exit halfway between two entries.
@@ -313,7 +329,7 @@ func (w *walker) catchUp(next *record) {
 	}
 	for len(w.happenings) > 0 && w.happenings[0].time < next.time {
 		h := w.happenings[0]
-		if w.happenings = w.happenings[1:]; len(w.words) == 0 || h.time < w.calls.Now() {
+		if w.happenings = w.happenings[1:]; w.calls.Depth() == 0 || h.time < w.calls.Now() {
 			continue
 		}
 		w.last = max(w.last, h.time)
