@@ -64,7 +64,8 @@ func object(text string) profile.Object { return profile.ParseObject([]byte(text
 // markersOf returns the markers of one thread as a user sees them.
 func markersOf(t testing.TB, p *profile.Profile, thread int) (lines []string) {
 	t.Helper()
-	result, err := marker.NewIndex(p).List(marker.Scope{Threads: []int32{int32(thread)}}, marker.Query{Rows: &marker.RowsRequest{Page: marker.Page{Count: -1}}})
+	scope := marker.Scope{Threads: []int32{int32(thread)}, Range: &marker.Span{Start: -1e12, End: 1e15}}
+	result, err := marker.NewIndex(p).List(scope, marker.Query{Rows: &marker.RowsRequest{Page: marker.Page{Count: -1}}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,8 +1,6 @@
 package edit
 
 import (
-	"unsafe"
-
 	"github.com/tracefold/tracefold/core/jsonscan"
 	"github.com/tracefold/tracefold/core/jsonwrite"
 	"github.com/tracefold/tracefold/core/profile"
@@ -32,8 +30,7 @@ func (s *scrubber) json(value []byte, fields map[string]string) []byte {
 			continue
 		}
 		start, end := i, stringEnd(value, i)
-		raw := jsonscan.Unquote(value[start:end])
-		text := unsafe.String(unsafe.SliceData(raw), len(raw))
+		text := profile.AsString(jsonscan.Unquote(value[start:end]))
 		i = skipSpaces(value, end)
 		isKey := i < len(value) && value[i] == ':'
 		var clean string

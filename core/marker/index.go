@@ -79,7 +79,7 @@ func (x *Index) Ranges(threads []int32, search string) (spans [][]Span, found bo
 			}
 		}
 	}
-	return spans, s.count > 0, nil
+	return spans, s.count+s.outside > 0, nil
 }
 
 // Names returns each name that a raw marker has once, for suggestions.

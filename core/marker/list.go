@@ -14,7 +14,8 @@ import (
 type Scope struct {
 	// Threads holds distinct thread indexes.
 	Threads []int32
-	// Range is on the profile's own clock. Without one, all times count.
+	// Range is on the profile's own clock. Without one, or with an endless
+	// one, it is the recording, if the profile says when that began and ended.
 	Range *Span
 	// Stack returns the function names of a cause stack, root first. It lets the
 	// caller apply transforms; without it the stack is as it was recorded.
@@ -49,7 +50,7 @@ func (x *Index) List(scope Scope, q Query) (*Result, error) {
 		if x.charted, err = x.selectMarkers(x.charted, charted); err != nil {
 			return nil, err
 		}
-		result.Count, result.Chart = x.charted.count, x.chart(x.charted, *q.Chart)
+		result.Count, result.Outside, result.Chart = x.charted.count, x.charted.outside, x.chart(x.charted, *q.Chart)
 	}
 	if q.Rows == nil && q.Summary == nil {
 		return result, nil
@@ -57,7 +58,7 @@ func (x *Index) List(scope Scope, q Query) (*Result, error) {
 	if x.listed, err = x.selectMarkers(x.listed, f); err != nil {
 		return nil, err
 	}
-	if result.Count = x.listed.count; q.Summary != nil {
+	if result.Count, result.Outside = x.listed.count, x.listed.outside; q.Summary != nil {
 		names := x.sumUp(x.listed)
 		from, to := q.Summary.bounds(len(names))
 		result.Summary = &Summary{len(names), slices.Clone(names[from:to])}

@@ -79,6 +79,16 @@ func TestAreasAndRanges(t *testing.T) {
 	}
 }
 
+func TestMarkersOutsideTheRecordingNeedARange(t *testing.T) {
+	p := withMarkers("before 0..1", "touching 0..2", "last 8", "after 9")
+	p.Meta.Extra = profile.ParseObject([]byte(`{"profilingStartTime":2,"profilingEndTime":8}`))
+	x := NewIndex(p)
+	result := list(t, x, Query{})
+	expect(t, "by default", fmt.Sprint(sketch(result.Rows), "; ", result.Outside), "touching 0..2, last 8; 2")
+	result, _ = x.List(Scope{Threads: []int32{0}, Range: &Span{0, 10}}, Query{})
+	expect(t, "with a range", fmt.Sprint(result.Count, result.Outside), "4 0")
+}
+
 func TestBadQueries(t *testing.T) {
 	x := NewIndex(withMarkers("a 1..", "a ..2"))
 	for _, c := range []struct {

@@ -56,7 +56,9 @@ type ID struct {
 // Result holds the parts that a Query asked for.
 type Result struct {
 	// Count is the number of markers that pass the filters.
-	Count   int      `msg:"count"`
+	Count int `msg:"count"`
+	// Outside counts those that were left out for lying outside the recording.
+	Outside int      `msg:"outside"`
 	Rows    []Row    `msg:"rows"`
 	Summary *Summary `msg:"summary,omitempty"`
 	Chart   *Chart   `msg:"chart,omitempty"`

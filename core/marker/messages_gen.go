@@ -1172,20 +1172,20 @@ func (z *Query) Msgsize() (s int) {
 func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(5)
-	var zb0001Mask uint8 /* 5 bits */
+	zb0001Len := uint32(6)
+	var zb0001Mask uint8 /* 6 bits */
 	_ = zb0001Mask
 	if z.Summary == nil {
 		zb0001Len--
-		zb0001Mask |= 0x4
+		zb0001Mask |= 0x8
 	}
 	if z.Chart == nil {
 		zb0001Len--
-		zb0001Mask |= 0x8
+		zb0001Mask |= 0x10
 	}
 	if z.Marker == nil {
 		zb0001Len--
-		zb0001Mask |= 0x10
+		zb0001Mask |= 0x20
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -1195,6 +1195,9 @@ func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 		// string "count"
 		o = append(o, 0xa5, 0x63, 0x6f, 0x75, 0x6e, 0x74)
 		o = msgp.AppendInt(o, z.Count)
+		// string "outside"
+		o = append(o, 0xa7, 0x6f, 0x75, 0x74, 0x73, 0x69, 0x64, 0x65)
+		o = msgp.AppendInt(o, z.Outside)
 		// string "rows"
 		o = append(o, 0xa4, 0x72, 0x6f, 0x77, 0x73)
 		o = msgp.AppendArrayHeader(o, uint32(len(z.Rows)))
@@ -1205,7 +1208,7 @@ func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 				return
 			}
 		}
-		if (zb0001Mask & 0x4) == 0 { // if not omitted
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
 			// string "summary"
 			o = append(o, 0xa7, 0x73, 0x75, 0x6d, 0x6d, 0x61, 0x72, 0x79)
 			if z.Summary == nil {
@@ -1227,7 +1230,7 @@ func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x8) == 0 { // if not omitted
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
 			// string "chart"
 			o = append(o, 0xa5, 0x63, 0x68, 0x61, 0x72, 0x74)
 			if z.Chart == nil {
@@ -1240,7 +1243,7 @@ func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x10) == 0 { // if not omitted
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
 			// string "marker"
 			o = append(o, 0xa6, 0x6d, 0x61, 0x72, 0x6b, 0x65, 0x72)
 			if z.Marker == nil {
@@ -1279,6 +1282,12 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			z.Count, bts, err = msgp.ReadIntBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Count")
+				return
+			}
+		case "outside":
+			z.Outside, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Outside")
 				return
 			}
 		case "rows":
@@ -1407,7 +1416,7 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Result) Msgsize() (s int) {
-	s = 1 + 6 + msgp.IntSize + 5 + msgp.ArrayHeaderSize
+	s = 1 + 6 + msgp.IntSize + 8 + msgp.IntSize + 5 + msgp.ArrayHeaderSize
 	for za0001 := range z.Rows {
 		s += z.Rows[za0001].Msgsize()
 	}

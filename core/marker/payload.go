@@ -3,7 +3,6 @@ package marker
 import (
 	"iter"
 	"strconv"
-	"unsafe"
 
 	"github.com/tracefold/tracefold/core/jsonscan"
 	"github.com/tracefold/tracefold/core/profile"
@@ -25,8 +24,7 @@ func (r *payloadReader) read(payload []byte) {
 
 // key returns the name of a member without copying it.
 func (r *payloadReader) key(i int) string {
-	key := r.members[i].Key(r.text)
-	return unsafe.String(unsafe.SliceData(key), len(key))
+	return profile.AsString(r.members[i].Key(r.text))
 }
 
 // get returns the text of a member's value, or nil.

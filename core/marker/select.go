@@ -1,6 +1,7 @@
 package marker
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tracefold/tracefold/core/fault"
@@ -24,6 +25,8 @@ type selection struct {
 	filter
 	parts []part // one for each of the filter's threads
 	count int
+	// outside counts the markers that would pass but for the bounds of the recording.
+	outside int
 
 	order *order
 	names []Name
@@ -55,6 +58,7 @@ func (x *Index) selectMarkers(earlier *selection, f filter) (*selection, error) 
 		return nil, err
 	}
 	sieve := sieve{Index: x, filter: &f, search: search}
+	sieve.recording = x.recording(&f)
 	for _, k := range x.kinds {
 		sieve.shown = append(sieve.shown, k.shows(f.area))
 	}
@@ -66,7 +70,20 @@ func (x *Index) selectMarkers(earlier *selection, f filter) (*selection, error) 
 		p.rows, sieve.rows = slices.Clone(sieve.rows), sieve.rows[:0]
 		s.count += len(p.rows)
 	}
+	s.outside = sieve.outside
 	return s, nil
+}
+
+// recording returns the times that a marker must touch if the filter has no
+// range. Firefox also reports some events that were over before the recording
+// began, and Firefox Profiler does not count them.
+func (x *Index) recording(f *filter) Span {
+	meta := x.p.Meta.Extra
+	bounds := Span{meta.Float("profilingStartTime"), meta.Float("profilingEndTime")}
+	if math.IsInf(f.start, -1) && math.IsInf(f.end, 1) && bounds.Start < bounds.End {
+		return bounds
+	}
+	return Span{math.Inf(-1), math.Inf(1)}
 }
 
 func (x *Index) checkArea(area string) error {
@@ -85,6 +102,9 @@ type sieve struct {
 	shown  []bool // by kind
 	rows   []int32
 
+	recording Span
+	outside   int
+
 	wanted, unwanted [batch]bool
 }
 
@@ -100,10 +120,15 @@ func (s *sieve) sift(d *derived, from, to int) {
 		t.mark(d, from, unwanted)
 	}
 	rows, shown, start, end := slices.Grow(s.rows, len(wanted)), s.shown, s.filter.start, s.filter.end
+	first, last := s.recording.Start, s.recording.End
 	kinds, flags, starts, ends := d.kind[from:to], d.flags[from:to], d.start[from:to], d.end[from:to]
 	for i, isWanted := range wanted {
 		if isWanted && !unwanted[i] && flags[i]&hidden == 0 && shown[kinds[i]] && profile.Overlaps(starts[i], ends[i], start, end) {
-			rows = append(rows, int32(from+i))
+			if starts[i] > last || ends[i] < first {
+				s.outside++
+			} else {
+				rows = append(rows, int32(from+i))
+			}
 		}
 	}
 	s.rows = rows

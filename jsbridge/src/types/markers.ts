@@ -128,6 +128,8 @@ export interface MarkerChart {
 export interface MarkerResult {
   /** How many markers pass the filters. */
   count: number;
+  /** How many more ended before the recording began, or began after it ended. A `range` includes them. */
+  outside: number;
   /** Empty unless asked for. */
   rows: MarkerRow[];
   /** By total duration, then by count. `count` is the number of names. */
