@@ -119,8 +119,14 @@ func (s *Scanner) bufferedRecord(r *Record) bool {
 				}
 			}
 			i++
-		} else if n = leadingDigits(w); byte(w)-'1' < 9 && byteAt(p, i+n) == ',' {
-			i += n
+		} else if byte(w)-'1' < 9 {
+			if i = digitsEnd(p, i); byteAt(p, i) != ',' && byteAt(p, i) != '}' {
+				if n = leadingDigits(wordAt(p, i+1)); n > 0 && byteAt(p, i) == '.' && byteAt(p, i+1+n) == ',' {
+					i += 1 + n
+				} else if i = scalarEnd(p, start); i < 0 {
+					return false
+				}
+			}
 		} else if w&0xffff == '{'|'}'<<8 {
 			i += 2
 		} else if byte(w)|0x20 == '{' {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"testing"
 	"unicode/utf8"
 
@@ -52,4 +53,33 @@ func FuzzRecord(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestRecall(t *testing.T) {
+	var memo jsonscan.Memo
+	r, numbers, hits := jsonscan.NewRecord("a", "b"), map[string]int32{}, 0
+	random := rand.New(rand.NewPCG(1, 2))
+	value := func() string {
+		text := bytes.Repeat([]byte("x"), 1+random.IntN(1+random.IntN(80)))
+		text[random.IntN(len(text))] = 'y'
+		return string(text)
+	}
+	for range 50000 {
+		text := fmt.Sprintf(`{"a":%q,"b":%q}`, value(), value())
+		if numbers[text] == 0 {
+			numbers[text] = int32(len(numbers) + 1)
+		}
+		jsonscan.FromBytes([]byte(text)).Record(r)
+		switch cell := r.Recall(&memo, 0, 1); *cell {
+		case 0:
+			*cell = numbers[text]
+		case numbers[text]:
+			hits++
+		default:
+			t.Fatalf("%s recalls another pair", text)
+		}
+	}
+	if hits < 1000 {
+		t.Errorf("only %d pairs were recalled", hits)
+	}
 }

@@ -11,7 +11,7 @@ import (
 // asyncs holds the starts and ends of async events. Viewers pair markers by
 // name alone, so these are paired here, by their ids and across threads.
 type asyncs struct {
-	// The payload of an edge indexes details.
+	// The payload of an edge indexes details, or is None for an end that is paired.
 	edges   log
 	details []asyncEdge
 	keys    profile.Strings
@@ -20,8 +20,8 @@ type asyncs struct {
 
 type asyncEdge struct {
 	key, thread int32
-	// args is held by payloads. Those of a start include its id.
-	args int32
+	// These are held by payloads. The args of a start include its id.
+	args, endArgs int32
 	// outer is the edge that was the innermost open start of its key before it.
 	outer int32
 }
@@ -36,7 +36,7 @@ func (r *reader) addAsync(t *thread, time int64, site int32, starts bool) {
 	if a.key = append(append(a.key, 0), r.event.Value(keyScope)...); local {
 		a.key = append(append(a.key, 0), t.pid...)
 	}
-	edge, end := asyncEdge{key: a.keys.InternBytes(a.key), thread: t.index, args: profile.None}, int64(closing)
+	edge, end := asyncEdge{key: a.keys.InternBytes(a.key), thread: t.index, args: profile.None, endArgs: profile.None}, int64(closing)
 	if starts {
 		edge.args, end = r.payloads.hold(r.payloads.withID(id, r.event.Value(keyArgs))), opening
 	} else if r.hasArgs() {
@@ -56,17 +56,16 @@ func (r *reader) pairAsyncs() {
 		detail := &a.details[edge.payload]
 		if edge.end == opening {
 			detail.outer, innermost[detail.key] = innermost[detail.key], int32(i)
-		} else if link := r.startOf(detail, &innermost[detail.key]); *link == profile.None {
-			r.addAsyncMarker(*edge, profile.None)
-		} else {
+		} else if link := r.startOf(detail, &innermost[detail.key]); *link != profile.None {
 			start := a.edges.at(int(*link))
-			start.end, *link = max(start.start, edge.start), a.details[start.payload].outer
-			r.addAsyncMarker(*start, detail.args)
+			started := &a.details[start.payload]
+			start.end, started.endArgs, *link = max(start.start, edge.start), detail.args, started.outer
+			edge.payload = profile.None
 		}
 	}
 	for i := range a.edges.n {
-		if edge := a.edges.at(i); edge.end == opening {
-			r.addAsyncMarker(*edge, profile.None)
+		if edge := a.edges.at(i); edge.payload != profile.None {
+			r.addAsyncMarker(*edge)
 		}
 	}
 	*a = asyncs{}
@@ -87,14 +86,14 @@ func (r *reader) startOf(end *asyncEdge, innermost *int32) *int32 {
 	return innermost
 }
 
-func (r *reader) addAsyncMarker(mark row, endArgs int32) {
+func (r *reader) addAsyncMarker(mark row) {
 	detail := r.asyncs.details[mark.payload]
 	first := mark.start
 	if mark.end == closing {
 		first = min(first, r.from)
 	}
 	if t := r.threads.list[detail.thread]; r.keeps(t, first, mark.end) {
-		mark.payload = r.payloads.ofHeld(detail.args, endArgs)
+		mark.payload = r.payloads.ofHeld(detail.args, detail.endArgs)
 		t.marks.add(mark)
 	}
 }

@@ -133,11 +133,9 @@ func (r *reader) addEdge(t *thread, time int64, begins bool) {
 		t.shuffled, t.lastEdge = t.shuffled || time < t.lastEdge, time
 		return
 	}
-	edge := row{time, opening, 0, profile.None}
+	edge := row{time, closing, r.sites.of(r.event), profile.None}
 	if begins {
-		edge.site = r.sites.of(r.event)
-	} else {
-		edge.end, edge.site = closing, r.sites.nameOf(r.event)
+		edge.end = opening
 	}
 	if (time < r.from || time > r.to) && r.skipsEdge(t, edge) {
 		return

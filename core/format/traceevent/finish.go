@@ -44,6 +44,10 @@ func (r *reader) finish(weight string) (*profile.Profile, error) {
 	r.setStartTime(clock.Base)
 	for _, t := range threads {
 		t.out = r.threads.newThread(t)
+		// Viewers sort markers, but end each screenshot at the next in the table.
+		if r.Strings.Find(screenshotType) != profile.None {
+			t.marks.sort()
+		}
 	}
 	r.pairAsyncs()
 	r.buildCalls(threads, clock)
@@ -125,7 +129,6 @@ func (l *log) hasLength() bool {
 }
 
 func (r *reader) buildMarkers(t *thread, clock calls.Clock) {
-	t.marks.sort()
 	n := t.marks.n
 	t.out.Markers = profile.Markers{
 		Name: make([]int32, n), Start: make([]float64, n), End: make([]float64, n), Phase: make([]uint8, n),

@@ -66,6 +66,7 @@ func callsOf(p *profile.Profile) string {
 func markersOf(p *profile.Profile) string {
 	var rows []string
 	for _, t := range p.Threads {
+		t.Markers.Table().SortBy(t.Markers.Start)
 		for i := range t.Markers.Len() {
 			m := t.Markers.Row(i)
 			payload := profile.ParseObject(p.Payloads.Bytes(m.Payload)).Without("type").JSON()

@@ -48,7 +48,7 @@ func (r *reader) skipsEdge(t *thread, edge row) bool {
 	if edge.end != closing || t.calls.n == 0 || t.shuffled {
 		return false
 	}
-	begin, name := t.calls.at(t.calls.n-1), r.sites.names[edge.site].text
+	begin, name := t.calls.at(t.calls.n-1), r.sites.list[edge.site].name
 	if begin.end != opening || r.keeps(t, begin.start, edge.start) ||
 		(name != profile.None && name != r.sites.list[begin.site].name) {
 		return false

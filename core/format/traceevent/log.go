@@ -10,7 +10,7 @@ import (
 type row struct {
 	// end is a time or one of the constants below.
 	start, end int64
-	// site indexes sites.list. An E has only a name, which indexes sites.names.
+	// site indexes sites.list.
 	site, payload int32
 }
 

@@ -55,7 +55,7 @@ func (p *pairer) namesNeverMatch() bool {
 			begun[p.sites.list[r.site].name] = true
 			balance, left = balance+1, left-1
 		case closing:
-			name := p.sites.names[r.site].text
+			name := p.sites.list[r.site].name
 			if balance, left = balance-1, left-1; balance < 0 || begun[name] || p.Strings.Get(name) == calls.Scheduled {
 				return false
 			}
@@ -70,7 +70,7 @@ func (p *pairer) pairRows(from, to int) {
 		r, depth := *t.calls.at(i), int32(byTime)
 		switch r.end {
 		case closing:
-			name := p.sites.names[r.site].text
+			name := p.sites.list[r.site].name
 			if top := len(p.open) - 1; top >= 0 && (p.open[top].name == name || name == profile.None || p.anonymous) {
 				p.close(p.pop(), r.start, r.payload)
 			} else {

@@ -51,7 +51,8 @@ type payloads struct {
 	// shapes numbers the lists of member names, and shapeTypes has their types.
 	shapes     profile.Strings
 	shapeTypes []int32
-	flowType   int32
+	// flowType is a string index plus 1, or 0 until there is a flow.
+	flowType int32
 
 	scanner             jsonscan.Scanner
 	shape, text, joined []byte
@@ -118,21 +119,25 @@ func appendMembers(dst, object []byte) []byte {
 
 var flowPhases = [...]string{'s': "start", 't': "step", 'f': "end"}
 
+// flowStarts has the start of a payload for each phase, up to its id.
+var flowStarts = func() (starts [len(flowPhases)]string) {
+	for _, phase := range "stf" {
+		starts[phase] = `{"` + flowPhaseKey + `":"` + flowPhases[phase] + `","` + idKey + `":`
+	}
+	return starts
+}()
+
 // flow returns the payload of a flow event. Each has an id of its own, so
 // looking among the recent ones would be wasted.
 func (ps *payloads) flow(phase byte, id, args []byte) int32 {
 	if len(id) == 0 {
 		id = []byte("null")
 	}
-	text, plain := ps.joined[:0], len(args) <= len("{}")
-	if text = append(text, '{'); plain {
-		text = append(text, `"type":"`+flowType+`",`...)
+	ps.joined = append(append(ps.joined[:0], flowStarts[phase]...), id...)
+	if len(args) > len("{}") {
+		return ps.of(appendMembers(ps.joined, args))
 	}
-	text = append(append(append(text, `"`+flowPhaseKey+`":"`...), flowPhases[phase]...), `","`+idKey+`":`...)
-	if ps.joined = appendMembers(append(text, id...), args); !plain {
-		return ps.of(ps.joined)
-	}
-	if ps.flowType == 0 {
+	if ps.joined = append(ps.joined, `,"type":"`+flowType+`"}`...); ps.flowType == 0 {
 		ps.flowType = ps.addSchema(flowType, ps.joined) + 1
 	}
 	return ps.add(ps.joined, ps.flowType-1)

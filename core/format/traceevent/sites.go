@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/tracefold/tracefold/core/calls"
 	"github.com/tracefold/tracefold/core/jsonscan"
@@ -19,12 +18,13 @@ type sites struct {
 	b    *profile.Builder
 	list []site
 
-	// rawNames and rawCategories hold values as they are written, so that an
-	// event costs no unquoting.
+	index profile.PairIndex
+
+	// These go by values as they are written, so that an event costs no unquoting.
+	// recent holds sites plus 1.
+	recent                  jsonscan.Memo
 	rawNames, rawCategories profile.Strings
-	names                   []name
-	categories              []int32
-	index                   profile.PairIndex
+	names, categories       []int32
 }
 
 type site struct {
@@ -32,21 +32,6 @@ type site struct {
 	name, category int32
 	// frame is None until a call needs it.
 	frame int32
-}
-
-type name struct {
-	text int32 // a string index, or None
-	// Most names have one category, so the last one saves looking it up.
-	lastCategory, lastSite int32
-}
-
-// nameOf returns the index in names of an event's name.
-func (s *sites) nameOf(event *jsonscan.Record) int32 {
-	index := s.rawNames.InternBytes(event.Value(keyName))
-	if int(index) == len(s.names) {
-		s.names = profile.Push(s.names, name{s.intern(textOf(event.Value(keyName))), profile.None, profile.None})
-	}
-	return index
 }
 
 // intern returns the string index of a name, or None for "".
@@ -79,16 +64,18 @@ func unescapeBytes(text string) string {
 
 // of returns the site of an event.
 func (s *sites) of(event *jsonscan.Record) int32 {
-	index := s.nameOf(event)
-	n, raw := &s.names[index], event.Value(keyCategory)
-	if n.lastSite != profile.None && profile.SameText(s.rawCategories.Get(n.lastCategory), unsafe.String(unsafe.SliceData(raw), len(raw))) {
-		return n.lastSite
+	cell := event.Recall(&s.recent, keyName, keyCategory)
+	if *cell == 0 {
+		name, category := s.rawNames.InternBytes(event.Value(keyName)), s.rawCategories.InternBytes(event.Value(keyCategory))
+		if int(name) == len(s.names) {
+			s.names = profile.Push(s.names, s.intern(textOf(event.Value(keyName))))
+		}
+		if int(category) == len(s.categories) {
+			s.categories = profile.Push(s.categories, categoryOf(&s.b.Meta, textOf(event.Value(keyCategory))))
+		}
+		*cell = s.add(s.names[name], s.categories[category]) + 1
 	}
-	if n.lastCategory = s.rawCategories.InternBytes(raw); int(n.lastCategory) == len(s.categories) {
-		s.categories = append(s.categories, categoryOf(&s.b.Meta, textOf(raw)))
-	}
-	n.lastSite = s.add(n.text, s.categories[n.lastCategory])
-	return n.lastSite
+	return *cell - 1
 }
 
 func (s *sites) add(name, category int32) int32 {
