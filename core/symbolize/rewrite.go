@@ -29,10 +29,9 @@ type rewriter struct {
 	stacks, funcs, symbols []int32
 	chains                 []chain
 
-	pending     []int32
-	names       map[string]int32
-	files       map[string]int32
-	symbolIndex map[symbolKey]int32
+	pending      []int32
+	names, files textCache
+	symbolIndex  map[symbolKey]int32
 }
 
 // chain is the new frames of an old one, outermost first. Their rows are adjacent.
@@ -58,8 +57,8 @@ func rewrite(old *profile.Profile, modules []module) *profile.Profile {
 	r := rewriter{
 		old: old, new: profile.NewBuilder(&p), modules: modules, called: calledFrames(old),
 		stacks: make([]int32, old.Stacks.Len()), funcs: make([]int32, old.Funcs.Len()), symbols: make([]int32, old.Symbols.Len()),
-		chains: make([]chain, old.Frames.Len()),
-		names:  map[string]int32{}, files: map[string]int32{}, symbolIndex: map[symbolKey]int32{},
+		chains:      make([]chain, old.Frames.Len()),
+		symbolIndex: map[symbolKey]int32{},
 	}
 	r.lacksPIDs = old.Format == "perf" && !slices.ContainsFunc(old.Threads, func(t *profile.Thread) bool { return t.PID != t.TID })
 	p.Threads = make([]*profile.Thread, len(old.Threads))
@@ -261,11 +260,11 @@ func (r *rewriter) expand(f profile.Frame, symbol *Symbol, limit int) {
 }
 
 func (r *rewriter) name(mangled string) int32 {
-	return remember(r.names, mangled, func() int32 { return r.new.Strings.Intern(demangle.Name(mangled)) })
+	return r.names.get(mangled, func() int32 { return r.new.Strings.Intern(demangle.Name(mangled)) })
 }
 
 func (r *rewriter) file(name string) int32 {
-	return remember(r.files, name, func() int32 { return r.new.File(name) })
+	return r.files.get(name, func() int32 { return r.new.File(name) })
 }
 
 func (r *rewriter) nativeSymbol(key symbolKey, size float64) int32 {
@@ -279,4 +278,18 @@ func remember[K comparable, V any](known map[K]V, key K, create func() V) V {
 		known[key] = value
 	}
 	return value
+}
+
+// textCache is remember for long texts, which Go's maps hash slowly in WebAssembly.
+type textCache struct {
+	keys   profile.Strings
+	values []int32
+}
+
+func (c *textCache) get(key string, create func() int32) int32 {
+	i := c.keys.Intern(key)
+	if int(i) == len(c.values) {
+		c.values = append(c.values, create())
+	}
+	return c.values[i]
 }

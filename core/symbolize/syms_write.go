@@ -26,7 +26,7 @@ func (s *Session) WriteSyms(out io.Writer) error {
 		}
 		return fault.New(code, "%s", strings.Join(append([]string{"no address of the profile got a symbol, so there is nothing to write."}, why...), " "))
 	}
-	w := symsWriter{names: map[string]int32{}}
+	var w symsWriter
 	w.strings.Intern("UNKNOWN") // samply has this first
 	libraries, jit := w.modules(modules[:len(s.opened.Libs)]), w.modules(modules[len(s.opened.Libs):])
 	// The strings come first, since they tell the format.
@@ -44,7 +44,7 @@ func (s *Session) WriteSyms(out io.Writer) error {
 
 type symsWriter struct {
 	strings profile.Strings
-	names   map[string]int32
+	names   textCache
 }
 
 // separate puts a comma after an element, but not after the start of a list.
@@ -119,7 +119,7 @@ func debugID(breakpad string) string {
 }
 
 func (w *symsWriter) name(mangled string) int64 {
-	return int64(remember(w.names, mangled, func() int32 { return w.strings.Intern(demangle.Name(mangled)) }))
+	return int64(w.names.get(mangled, func() int32 { return w.strings.Intern(demangle.Name(mangled)) }))
 }
 
 func (w *symsWriter) symbol(s *Symbol, address uint64) []byte {

@@ -139,6 +139,9 @@ func (q *quick) unqualifiedName() (isStructor bool) {
 		}
 		q.write(q.lastName)
 		isStructor = true
+	case c == 'c' && next == 'v' && q.peek(2) == 'b' && q.peek(3) == 'E':
+		q.at += 3
+		q.write("operator bool")
 	case c == 'U' && next == 'l':
 		q.lambda()
 	default:
@@ -254,6 +257,9 @@ func (q *quick) templateArgument() piece {
 	case q.accept('L'):
 		q.literal()
 		p.kind = value
+	case q.accept('X'):
+		q.member()
+		p.kind = value
 	case q.accept('J'):
 		var few [4]piece
 		own := q.argumentsToEnd(few[:0])
@@ -264,6 +270,26 @@ func (q *quick) templateArgument() piece {
 	}
 	p.end = len(q.out)
 	return p
+}
+
+// member reads the one expression that is common: Trait<T>::value.
+func (q *quick) member() {
+	q.require(q.accept('s') && q.accept('r'))
+	if c := q.peek(0); c == 'S' || c == 'T' {
+		q.require(q.anyType() == shape{})
+		q.write("::")
+	} else {
+		for q.require(isDigit(c)); !q.accept('E'); q.write("::") {
+			m := q.begin()
+			if q.require(isDigit(q.peek(0)) && !q.unqualifiedName()); q.peek(0) == 'I' {
+				q.remember(m, shape{}, true)
+				q.templateArguments()
+			}
+			q.dependent = q.dependent || m.dependent
+		}
+	}
+	q.write(q.identifier())
+	q.require(q.accept('E'))
 }
 
 var literalSuffixes = [128]string{'j': "u", 'l': "l", 'm': "ul", 'x': "ll", 'y': "ull"}
