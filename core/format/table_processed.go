@@ -12,7 +12,7 @@ const processedName = "firefox"
 var processedFormats = []input.Format{
 	{Name: "gecko", DetectMember: gecko.DetectMember, Read: readGecko},
 	{Name: processedName, DetectMember: processed.DetectMember, Read: processed.Read, Write: processed.Write},
-	{Name: "jslb", Binary: true, Detect: processed.DetectSlabs, Read: processed.ReadSlabs},
+	{Name: "jslb", Binary: true, Detect: processed.DetectSlabs, Read: processed.ReadSlabs, Write: processed.WriteSlabs},
 }
 
 // readGecko also gets the first processed profiles, whose meta is a raw one.

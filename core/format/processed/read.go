@@ -61,7 +61,6 @@ type reader struct {
 	// Columns of unknown length grow in these, and are then copied to their size.
 	ints   []int32
 	floats []float64
-	run    []float64
 
 	payloads payloadReader
 }

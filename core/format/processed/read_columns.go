@@ -40,7 +40,7 @@ func (r *reader) tableWith(s *jsonscan.Scanner, table profile.Table, sc *scope, 
 		case c == nil, key == timeDeltasKey && c.Len() > 0:
 			s.Skip()
 		default:
-			r.column(s, table.Name, c)
+			r.column(s, table, c)
 			if key == timeDeltasKey {
 				sumDeltas(*c.Floats)
 			} else if key == prefixOffsetKey {
@@ -92,45 +92,83 @@ func prefixesOfOffsets(s *jsonscan.Scanner, column []int32) {
 }
 
 // column reads an array or a slab. It leaves the column alone if that is null.
-func (r *reader) column(s *jsonscan.Scanner, table string, c *profile.Column) {
-	if c.Is(profile.Inline) {
-		r.array(s, func(s *jsonscan.Scanner) { *c.Ints = r.inlineTexts(s) })
-		return
-	}
-	if s.Null() {
-		return
-	}
-	r.ints, r.floats = r.ints[:0], r.floats[:0]
-	add := func(cells []float64) {
-		if c.Floats != nil {
-			r.floats = append(reserve(r.floats, len(cells)), cells...)
-		} else if bad := r.addInts(cells, c.Ref == profile.NoRef); bad != profile.None {
-			s.Fail("%s.%s[%d] is %v, which is no index", table, c.Name, len(r.ints)-len(cells)+bad, cells[bad])
-		}
-	}
-	if r.atPlaceholder(s) {
-		slab := r.slabs.placeholder(s)
-		if slab.kind == slabJSON {
-			r.slabs.inJSON(s, slab, func(s *jsonscan.Scanner) { r.column(s, table, c) })
-			return
-		}
-		if r.slabs.readInPlace(s, slab, c) {
-			return
-		}
-		r.slabs.numbers(s, slab, add)
-	} else {
-		for s.Array(); s.More(); {
-			r.run = s.Run(r.run[:0], math.MaxInt)
-			add(r.run)
-		}
-	}
+func (r *reader) column(s *jsonscan.Scanner, table profile.Table, c *profile.Column) {
 	switch {
+	case c.Is(profile.Inline):
+		r.array(s, func(s *jsonscan.Scanner) { *c.Ints = r.inlineTexts(s) })
+	case s.Null():
+	case r.atPlaceholder(s):
+		if slab := r.slabs.placeholder(s); slab.kind == slabJSON {
+			r.slabs.inJSON(s, slab, func(s *jsonscan.Scanner) { r.column(s, table, c) })
+		} else if !r.slabs.readInPlace(s, slab, c) {
+			convertColumn(s, table.Name, c, r.slabs.numbers(s, slab))
+		}
 	case c.Floats != nil:
-		*c.Floats = append([]float64{}, r.floats...)
-	case c.Ints != nil:
-		*c.Ints = slices.Clone(r.ints)
+		*c.Floats = readCells(s, &r.floats, rowsSoFar(table), math.NaN(), func(int) float64 { return s.Float() })
 	default:
-		*c.Bytes = saturatedBytes(r.ints)
+		readOne := func(row int) int32 { return toInt(s, table.Name, c, row, s.Float()) }
+		if c.Ints != nil {
+			*c.Ints = readCells(s, &r.ints, rowsSoFar(table), profile.None, readOne)
+		} else {
+			r.ints = appendCells(s, r.ints[:0], profile.None, readOne)
+			*c.Bytes = saturatedBytes(r.ints)
+		}
+	}
+}
+
+// rowsSoFar returns the length of a column that has been read, or 0.
+func rowsSoFar(table profile.Table) (rows int) {
+	for i := range table.Columns {
+		rows = max(rows, table.Columns[i].Len())
+	}
+	return rows
+}
+
+// readCells returns a column with no room to spare. Unless the number of rows
+// can be guessed, it grows in scratch first.
+func readCells[T int32 | float64](s *jsonscan.Scanner, scratch *[]T, rows int, none T, readOne func(row int) T) []T {
+	if rows > 0 {
+		return appendCells(s, make([]T, 0, rows), none, readOne)
+	}
+	*scratch = appendCells(s, (*scratch)[:0], none, readOne)
+	return append([]T{}, *scratch...)
+}
+
+// appendCells reads an array, and leaves its unusual cells to readOne.
+func appendCells[T int32 | float64](s *jsonscan.Scanner, cells []T, none T, readOne func(row int) T) []T {
+	for s.Array(); s.More(); {
+		cells = cells[:len(cells)+jsonscan.Cells(s, cells[len(cells):cap(cells)], none)]
+		cells = profile.Push(cells, readOne(len(cells)))
+	}
+	return cells
+}
+
+// toInt converts a cell. In a column that holds no indexes, one that is out of
+// range is unknown: producers write 2^32-1 for a line that they do not know.
+func toInt(s *jsonscan.Scanner, table string, c *profile.Column, row int, cell float64) int32 {
+	index, ok := jsonscan.Index(cell)
+	if ok {
+		return index
+	}
+	if c.Ref != profile.NoRef {
+		s.Fail("%s.%s[%d] is %v, which is no index", table, c.Name, row, cell)
+	}
+	return profile.None
+}
+
+func convertColumn(s *jsonscan.Scanner, table string, c *profile.Column, cells []float64) {
+	if c.Floats != nil {
+		*c.Floats = cells
+		return
+	}
+	ints := make([]int32, len(cells))
+	for row, cell := range cells {
+		ints[row] = toInt(s, table, c, row, cell)
+	}
+	if c.Ints != nil {
+		*c.Ints = ints
+	} else {
+		*c.Bytes = saturatedBytes(ints)
 	}
 }
 
@@ -140,26 +178,6 @@ func reserve[T any](column []T, n int) []T {
 		return column
 	}
 	return append(make([]T, 0, 2*len(column)+n), column...)
-}
-
-// addInts appends whole numbers to r.ints, and returns the place of the first
-// cell that is none, or None. If lax is set, such a cell is unknown: producers
-// write 2^32-1 for a line that they do not know.
-func (r *reader) addInts(cells []float64, lax bool) (bad int) {
-	start := len(r.ints)
-	r.ints = reserve(r.ints, len(cells))[:start+len(cells)]
-	ints := r.ints[start:]
-	for i, cell := range cells {
-		index, ok := jsonscan.Index(cell)
-		if !ok {
-			if !lax {
-				return i
-			}
-			index = profile.None
-		}
-		ints[i] = index
-	}
-	return profile.None
 }
 
 func saturatedBytes(ints []int32) []uint8 {

@@ -3,6 +3,7 @@ package processed
 import (
 	"bytes"
 	"slices"
+	"unsafe"
 
 	"github.com/tracefold/tracefold/core/jsonscan"
 	"github.com/tracefold/tracefold/core/profile"
@@ -10,29 +11,98 @@ import (
 
 // payloadReader holds the buffers that reading payloads reuses.
 type payloadReader struct {
-	// The columns so far.
-	payload, kind, cause []int32
+	// The columns so far. Few markers have causes, so those are kept by row.
+	payload, kind []int32
+	causes        [][2]int32
 
+	flat         [256]jsonscan.Flat
+	types        [256]knownType
 	whole, inner jsonscan.Scanner
 	text         []byte
+}
+
+// knownType is a payload type of up to 16 bytes, as its length and two words.
+type knownType struct {
+	head, tail uint64
+	length     int32
+	index      int32
 }
 
 // payloadColumn reads the data of markers into Payload, Type and Cause.
 func (r *reader) payloadColumn(s *jsonscan.Scanner, m *profile.Markers) {
 	pr := &r.payloads
-	pr.payload, pr.kind, pr.cause = pr.payload[:0], pr.kind[:0], pr.cause[:0]
-	r.array(s, func(s *jsonscan.Scanner) {
+	pr.payload, pr.kind, pr.causes = pr.payload[:0], pr.kind[:0], pr.causes[:0]
+	store := r.Payloads.Store
+	read := func(s *jsonscan.Scanner) {
 		for s.Array(); s.More(); {
-			payload, kind, cause := int32(profile.None), int32(profile.None), int32(profile.None)
-			if s.Peek() == '{' {
-				payload, kind, cause = r.payload(s)
-			} else if !s.Null() {
-				s.Fail("markers.data[%d] is neither an object nor null", len(pr.payload))
-			}
-			pr.payload, pr.kind, pr.cause = profile.Push(pr.payload, payload), profile.Push(pr.kind, kind), profile.Push(pr.cause, cause)
+			r.flatPayloads(s, store)
+			r.anyPayload(s)
 		}
-	})
-	m.Payload, m.Type, m.Cause = slices.Clone(pr.payload), slices.Clone(pr.kind), slices.Clone(pr.cause)
+	}
+	if r.atPlaceholder(s) {
+		// A slab of payloads becomes their storage as it is.
+		slab := r.slabs.placeholder(s)
+		text := r.slabs.text(s, slab)
+		adopted, inner := r.Payloads.Adopt(text), jsonscan.InPlace(text, slab.start)
+		store = func(run []byte) profile.TextSpan {
+			end := uint32(inner.Offset() - slab.start)
+			return profile.TextSpan{Chunk: adopted.Chunk, Start: end - uint32(len(run)), End: end}
+		}
+		read(inner)
+		s.Stop(inner.End())
+	} else if !s.Null() {
+		read(s)
+	}
+	m.Payload, m.Type = slices.Clone(pr.payload), slices.Clone(pr.kind)
+	m.Cause = slices.Repeat([]int32{profile.None}, len(m.Payload))
+	for _, cause := range pr.causes {
+		m.Cause[cause[0]] = cause[1]
+	}
+}
+
+// flatPayloads reads a run of the payloads that can be stored as they are.
+func (r *reader) flatPayloads(s *jsonscan.Scanner, store func([]byte) profile.TextSpan) {
+	pr := &r.payloads
+	text, n := s.FlatObjects(pr.flat[:])
+	if n == 0 {
+		return
+	}
+	row := len(pr.payload)
+	pr.payload, pr.kind = reserve(pr.payload, n)[:row+n], reserve(pr.kind, n)[:row+n]
+	r.Payloads.AddParts(store(text), pr.flat[:n], pr.payload[row:])
+	kinds := pr.kind[row:]
+	for i := range kinds {
+		flat := &pr.flat[i]
+		length := flat.TypeEnd - flat.TypeStart
+		if length == 0 {
+			kinds[i] = profile.None
+			continue
+		}
+		// Both words lie within the payload, since the key comes before the type.
+		head, tail := wordBefore(text, flat.TypeStart+min(length, 8)), wordBefore(text, flat.TypeEnd)
+		known := &pr.types[(head+3*tail)*0x9e3779b97f4a7c15>>56]
+		if known.head != head || known.tail != tail || known.length != length || length > 16 {
+			*known = knownType{head, tail, length, r.names.InternBytes(text[flat.TypeStart:flat.TypeEnd])}
+		}
+		kinds[i] = known.index
+	}
+}
+
+func wordBefore(text []byte, end int32) uint64 { return *(*uint64)(unsafe.Pointer(&text[end-8])) }
+
+func (r *reader) anyPayload(s *jsonscan.Scanner) {
+	pr := &r.payloads
+	payload, kind, cause := int32(profile.None), int32(profile.None), int32(profile.None)
+	if s.Peek() == '{' {
+		payload, kind, cause = r.payload(s)
+	} else if !s.Null() {
+		s.Skip()
+		s.Fail("markers.data[%d] is neither an object nor null", len(pr.payload))
+	}
+	if cause != profile.None {
+		pr.causes = profile.Push(pr.causes, [2]int32{int32(len(pr.payload)), cause})
+	}
+	pr.payload, pr.kind = profile.Push(pr.payload, payload), profile.Push(pr.kind, kind)
 }
 
 // payload stores one payload. Its type is an index into r.names.
@@ -46,7 +116,7 @@ func (r *reader) payload(s *jsonscan.Scanner) (payload, kind, cause int32) {
 	for i := range members {
 		switch m := &members[i]; string(m.Key(text)) {
 		case "type":
-			if text[m.ValueStart] == '"' {
+			if text[m.ValueStart] == '"' && m.End-m.ValueStart > int32(len(`""`)) {
 				kind = r.names.InternBytes(jsonscan.Unquote(m.Value(text)))
 			}
 		case "cause":

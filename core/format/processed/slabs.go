@@ -60,8 +60,6 @@ type slabFile struct {
 	depth int
 	// budget is the number of bytes that may still be read.
 	budget int64
-	buffer []byte
-	cells  []float64
 }
 
 // DetectSlabs recognizes a .jslb file. A later version has other last bytes in its magic.
@@ -168,8 +166,7 @@ func (f *slabFile) claim(s *jsonscan.Scanner, index int32) slab {
 
 // inJSON calls read with a scanner of a JSON slab.
 func (f *slabFile) inJSON(s *jsonscan.Scanner, json slab, read func(*jsonscan.Scanner)) {
-	if json.kind != slabJSON {
-		s.Fail("expected a JSON slab, found a typed array")
+	if !isJSON(s, json) {
 		return
 	}
 	inner := f.scan(json)
@@ -177,6 +174,22 @@ func (f *slabFile) inJSON(s *jsonscan.Scanner, json slab, read func(*jsonscan.Sc
 	read(inner)
 	f.depth--
 	s.Stop(inner.End())
+}
+
+func isJSON(s *jsonscan.Scanner, found slab) bool {
+	if found.kind != slabJSON {
+		s.Fail("expected a JSON slab, found a typed array")
+	}
+	return s.Err() == nil
+}
+
+// text returns a whole JSON slab, ready for jsonscan.InPlace.
+func (f *slabFile) text(s *jsonscan.Scanner, json slab) []byte {
+	text := make([]byte, json.size, json.size+jsonscan.Padding)
+	if isJSON(s, json) {
+		s.Stop(f.readAt(text, json.start))
+	}
+	return text
 }
 
 // bytesOf returns the memory of a column. Every target of ours is little-endian.
@@ -204,27 +217,22 @@ func (f *slabFile) readInPlace(s *jsonscan.Scanner, from slab, c *profile.Column
 	return true
 }
 
-// numbers passes the cells of a typed array to add, a block at a time.
-func (f *slabFile) numbers(s *jsonscan.Scanner, from slab, add func([]float64)) {
-	const block = 256 << 10
-	for done := int64(0); done < from.size && s.Err() == nil; done += block {
-		f.buffer = reserve(f.buffer[:0], block)[:min(block, from.size-done)]
-		s.Stop(f.readAt(f.buffer, from.start+done))
-		f.cells = converters[from.kind](f.cells[:0], f.buffer)
-		add(f.cells)
-	}
+// numbers returns the cells of a typed array.
+func (f *slabFile) numbers(s *jsonscan.Scanner, from slab) []float64 {
+	return [...]func(*slabFile, *jsonscan.Scanner, slab) []float64{
+		cellsOf[int8], cellsOf[uint8], cellsOf[int16], cellsOf[uint16], cellsOf[int32],
+		cellsOf[uint32], cellsOf[float32], cellsOf[float64], cellsOf[int64], cellsOf[uint64],
+	}[from.kind](f, s, from)
 }
 
-var converters = [...]func([]float64, []byte) []float64{
-	appendCells[int8], appendCells[uint8], appendCells[int16], appendCells[uint16], appendCells[int32],
-	appendCells[uint32], appendCells[float32], appendCells[float64], appendCells[int64], appendCells[uint64],
-}
-
-func appendCells[T int8 | uint8 | int16 | uint16 | int32 | uint32 | float32 | float64 | int64 | uint64](dst []float64, data []byte) []float64 {
-	for _, cell := range unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(T(0)))) {
-		dst = append(dst, float64(cell))
+func cellsOf[T int8 | uint8 | int16 | uint16 | int32 | uint32 | float32 | float64 | int64 | uint64](f *slabFile, s *jsonscan.Scanner, from slab) []float64 {
+	cells := make([]T, from.size/slabCellSizes[from.kind])
+	s.Stop(f.readAt(bytesOf(cells), from.start))
+	numbers := make([]float64, len(cells))
+	for i, cell := range cells {
+		numbers[i] = float64(cell)
 	}
-	return dst
+	return numbers
 }
 
 // expand returns compact JSON with each placeholder replaced by its slab as text.
@@ -258,11 +266,9 @@ func (f *slabFile) appendSlab(s *jsonscan.Scanner, dst []byte, from slab) []byte
 		f.inJSON(s, from, func(s *jsonscan.Scanner) { dst = append(dst, f.expand(s, appendCompact(nil, s.Raw()))...) })
 		return dst
 	}
-	dst = append(dst, '[')
-	f.numbers(s, from, func(cells []float64) {
-		for _, cell := range cells {
-			dst = append(jsonwrite.AppendFloat(dst, cell), ',')
-		}
-	})
-	return append(bytes.TrimSuffix(dst, []byte(",")), ']')
+	return append(dst, numbersJSON(f.numbers(s, from))...)
+}
+
+func numbersJSON(numbers []float64) []byte {
+	return profile.ListJSON(numbers, func(number float64) []byte { return jsonwrite.AppendFloat(nil, number) })
 }

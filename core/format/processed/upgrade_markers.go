@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tracefold/tracefold/core/jsonscan"
-	"github.com/tracefold/tracefold/core/jsonwrite"
 	"github.com/tracefold/tracefold/core/marker/upgrade"
 	"github.com/tracefold/tracefold/core/profile"
 )
@@ -126,7 +125,10 @@ func shareStringFields(d *document) {
 		}
 		upgrade.EditObject(&sc.Threads[0].Extra, "jsTracer", func(tracer *profile.Object) {
 			events := jsonscan.FromBytes(tracer.Get("events")).Floats(nil)
-			tracer.Set("events", profile.ListJSON(events, func(event float64) []byte { return jsonwrite.AppendFloat(nil, renumber(event)) }))
+			for i, event := range events {
+				events[i] = renumber(event)
+			}
+			tracer.Set("events", numbersJSON(events))
 		})
 	}
 }
