@@ -21,6 +21,7 @@ func TypeDOMEvents(p *profile.Profile, t *profile.Thread) {
 // The ends come after all other rows, so the caller has to sort.
 func SplitDOMEvents(p *profile.Profile, t *profile.Thread) {
 	m := &t.Markers
+	m.ThreadID = nil // no such profile had merged threads, and Add leaves this column out
 	Edit(p, t, Named(p, domEvent), func(row int, data *profile.Object) {
 		if data.Text("type") == tracing {
 			return
