@@ -1,0 +1,122 @@
+// Package service answers the calls of the API. It joins reading, symbolizing,
+// querying and writing for one profile, and knows nothing of its host.
+package service
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tinylib/msgp/msgp"
+
+	"github.com/tracefold/tracefold/core/fault"
+	"github.com/tracefold/tracefold/core/input"
+	"github.com/tracefold/tracefold/core/query"
+	"github.com/tracefold/tracefold/core/symbolize"
+)
+
+// Call is one request. Its message is MessagePack.
+type Call struct {
+	Method          string
+	Message         []byte
+	Inputs, Symbols []input.File
+}
+
+// Reply is the answer to a Call. Bulk may point into the profile, and lasts
+// only until the next call.
+type Reply struct {
+	Message []byte
+	Bulk    [][]byte
+}
+
+// Service holds at most one profile. Its zero value is ready for "open".
+type Service struct {
+	symbols    *symbolize.Session
+	session    *query.Session
+	outputs    map[int]*output
+	lastOutput int
+	comparison comparison
+}
+
+var methods = map[string]func(*Service, Call) (Reply, error){
+	"open": (*Service).open, "list": (*Service).list, "info": (*Service).info,
+	"columns": (*Service).columns, "view": (*Service).view,
+	"attach": (*Service).attach, "modules": (*Service).modules, "unresolved": (*Service).unresolved, "resolve": (*Service).resolve,
+	"export": (*Service).export, "exportSymbols": (*Service).exportSymbols, "pull": (*Service).pull, "drop": (*Service).drop,
+	"ask": (*Service).ask, "aggregate": (*Service).aggregate, "compare": (*Service).compare, "exportComparison": (*Service).exportComparison,
+}
+
+// Handle answers a call. A panic becomes an error.
+func (s *Service) Handle(call Call) (reply Reply, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fault.New(fault.Internal, "a fault in Tracefold stopped %s: %v", call.Method, cause)
+		}
+	}()
+	method := methods[call.Method]
+	switch {
+	case method == nil:
+		return reply, fault.Unknown(fault.Usage, "method", call.Method, maps.Keys(methods))
+	case s.session == nil && call.Method != "open" && call.Method != "list":
+		return reply, fault.New(fault.Usage, "no profile is open")
+	}
+	return method(s, call)
+}
+
+type message interface {
+	msgp.Marshaler
+	msgp.Unmarshaler
+}
+
+// hostOptions are those that never reach the core. They serve as suggestions.
+var hostOptions = map[string][]string{"open": {"symbols", "resolver", "onProgress", "signal", "worker"}}
+
+// decode spreads a request over its parts, and refuses an option that none of
+// them has a field for.
+func decode(call Call, parts ...message) error {
+	known := slices.Clone(hostOptions[call.Method])
+	for _, part := range parts {
+		empty, err := part.MarshalMsg(nil)
+		if err != nil {
+			return err
+		}
+		if _, err := part.UnmarshalMsg(call.Message); err != nil {
+			return fault.New(fault.Usage, "an option has the wrong type: %w", err)
+		}
+		known = append(known, keysOf(empty)...)
+	}
+	for _, key := range keysOf(call.Message) {
+		if !slices.Contains(known, key) {
+			return fault.Unknown(fault.Usage, "option", key, slices.Values(known))
+		}
+	}
+	return nil
+}
+
+func keysOf(encoded []byte) (keys []string) {
+	n, rest, err := msgp.ReadMapHeaderBytes(encoded)
+	for ; n > 0 && err == nil; n-- {
+		var key string
+		if key, rest, err = msgp.ReadStringBytes(rest); err == nil {
+			keys = append(keys, key)
+			rest, err = msgp.Skip(rest)
+		}
+	}
+	return keys
+}
+
+func replyWith(result msgp.Marshaler, bulk ...[]byte) (Reply, error) {
+	encoded, err := result.MarshalMsg(nil)
+	return Reply{encoded, bulk}, err
+}
+
+func (s *Service) view(call Call) (Reply, error) {
+	var request query.ViewRequest
+	if err := decode(call, &request); err != nil {
+		return Reply{}, err
+	}
+	view, err := s.session.View(request)
+	if err != nil {
+		return Reply{}, err
+	}
+	return replyWith(view)
+}
