@@ -20,6 +20,8 @@ type File struct {
 	Open func() io.Reader
 	// At reads at any offset. It is nil for compressed data.
 	At io.ReaderAt
+	// Gunzip, if the host offers it, starts reading the content of a gzip file.
+	Gunzip func() io.Reader
 }
 
 // FromReaderAt returns a file of the first size bytes of at.

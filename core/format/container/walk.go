@@ -93,7 +93,7 @@ func (w *Walker) peel(leaf Leaf, depth int, room *allowance) {
 		}
 	default:
 		packed := leaf.File
-		leaf.File = w.decoded(packed.Name, codec.name, room, func() (io.Reader, error) { return codec.open(packed.Open()) })
+		leaf.File = w.decoded(packed.Name, codec.name, room, func() (io.Reader, error) { return codec.openFile(packed) })
 		leaf.Compressed = true
 		w.peel(leaf, depth+1, room)
 		return

@@ -2,8 +2,8 @@
 
 import type { Columns } from './columns.ts';
 import type { DepthTrace } from './depthTrace.ts';
-import type { Info } from './info.ts';
-import type { ModuleStatus, Resolver } from './symbols.ts';
+import type { Info, InfoOptions } from './info.ts';
+import type { ModuleStatus, SymbolResolver } from './symbols.ts';
 import type { Selection, View, ViewRequest } from './views.ts';
 
 /** The content of one file. A string or `file:` URL is the path of a file or folder, in Node only. */
@@ -40,13 +40,15 @@ export interface OpenOptions extends TaskOptions {
   /** Binaries and symbol files, also in folders and archives. */
   symbols?: Files;
   /** Is asked for the addresses that `symbols` leave without names. */
-  resolver?: Resolver;
+  resolver?: SymbolResolver;
   /** One of `Info.weights`, where the input has several. */
   weight?: string;
   /** One profile among those in an archive or folder; see `list`. The default is all, as one. */
   member?: string;
   /** Load only these threads, by id or name, to save memory. */
   threads?: (string | number)[];
+  /** Load only these ms, counted from the input's first event, to save memory. */
+  range?: [start: number, end: number];
 }
 
 /** One profile among the inputs. */
@@ -67,13 +69,15 @@ export interface ExportOptions extends Selection {
 }
 
 export interface SymbolizeOptions {
-  resolver?: Resolver;
+  resolver?: SymbolResolver;
   onProgress?: (progress: Progress) => void;
 }
 
 /** An open profile. Its calls are answered in order. */
 export interface Profile {
-  info(): Promise<Info>;
+  /** What was missing from the input or left unread, in words. */
+  readonly notices: string[];
+  info(options?: InfoOptions): Promise<Info>;
   /** The result belongs to the caller and outlives `close`. */
   columns(selection?: Selection): Promise<Columns>;
   view(request?: ViewRequest): Promise<View>;

@@ -1,16 +1,22 @@
 // Mirrors Info in core/service.
 
+import type { MarkerProblem } from './markers.ts';
 import type { ModuleStatus } from './symbols.ts';
+import type { Summary } from './views.ts';
 
-export interface Info {
+export interface InfoOptions {
+  /** Fill in `schemaProblems`, which takes a look at the payloads of all markers. */
+  checkSchemas?: boolean;
+}
+
+export interface Info extends Summary {
   /** The name of the format that was read. */
   format: string;
   product: string;
-  /** In ms. */
-  duration: number;
   /** The kinds of weight that the input offers, if several. The one in use comes first. */
   weights: string[];
-  /** What was missing from the input or left unread, in words. */
+  /** The same as the profile's. */
   notices: string[];
   modules: ModuleStatus[];
+  schemaProblems: MarkerProblem[];
 }

@@ -1,0 +1,11 @@
+/** The compiling toolchain's wasm_exec.js, which the build wraps so that it sees no globals but those it is given. */
+declare module 'go-runtime' {
+  interface Go {
+    importObject: WebAssembly.Imports;
+    exit: (code: number) => void;
+    run(instance: WebAssembly.Instance): Promise<void>;
+  }
+  export function newGo(globals: Record<string, unknown>, log: { writeSync(descriptor: number, text: Uint8Array): void }): Go;
+  /** Tells this build's scripts and wasm from another's. */
+  export const buildId: string;
+}

@@ -1,0 +1,33 @@
+import { readFileSync } from 'node:fs';
+import { pipeline } from 'node:stream';
+import { Worker } from 'node:worker_threads';
+import { createGunzip } from 'node:zlib';
+import type { Platform, WorkerPort } from '../client/platform.ts';
+import { sourcesAt, spool } from './files.ts';
+import { LocalReader } from './localReader.ts';
+
+export const node: Platform = {
+  compile: async (url = new URL('./tracefold.wasm', import.meta.url)) => WebAssembly.compile(readFileSync(url)),
+
+  spawn(): WorkerPort {
+    // A worker refuses some of the flags that its program may have, such as --input-type.
+    const worker = new Worker(new URL('./node-worker.js', import.meta.url), { execArgv: [] });
+    return {
+      post: (message, transfer) => worker.postMessage(message, transfer),
+      listen: (receive) => worker.on('message', receive),
+      onDeath: (report) => worker.on('error', (error) => report(error.message)).on('exit', (code) => report(`exit code ${code}`)),
+      setBusy: (busy) => (busy ? worker.ref() : worker.unref()),
+      terminate: () => worker.terminate(),
+    };
+  },
+
+  sourcesAt,
+  spool,
+
+  async *gunzip(chunks) {
+    // Node's buffers may share their memory, so each piece is a copy.
+    for await (const piece of pipeline(chunks, createGunzip({ chunkSize: 1 << 20 }), () => undefined)) yield new Uint8Array(piece as Buffer);
+  },
+
+  localFiles: () => new LocalReader(),
+};
