@@ -1,0 +1,87 @@
+// Writes results so that a failure leaves no half-written file.
+
+import { randomUUID } from 'node:crypto';
+import { createWriteStream, rmSync } from 'node:fs';
+import { chmod, realpath, rename, rm, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
+import { chunksOf } from '../client/sources.ts';
+import { asError, fail } from '../error.ts';
+import { clearProgress } from './terminal.ts';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+export function print(lines: string[]): Promise<void> {
+  return toStandardOutput([lines.join('\n') + '\n']);
+}
+
+/** Writes the list that is named last in pieces, since all of it may not fit one string. */
+export function printJSON(members: object, name?: string, rows: Iterable<unknown> | AsyncIterable<unknown> = []): Promise<void> {
+  async function* pieces(): AsyncGenerator<string> {
+    let text = JSON.stringify(name ? { ...members, [name]: [] } : members);
+    if (name) {
+      let separator = '\n';
+      text = text.slice(0, -']}'.length);
+      for await (const row of rows) {
+        text += separator + JSON.stringify(row);
+        separator = ',\n';
+        if (text.length < 1 << 20) continue;
+        yield text;
+        text = '';
+      }
+      text += '\n]}';
+    }
+    yield `${text}\n`;
+  }
+  return toStandardOutput(pieces());
+}
+
+async function toStandardOutput(chunks: Iterable<string> | AsyncIterable<string | Uint8Array>): Promise<void> {
+  clearProgress();
+  await pipeline(chunks, process.stdout).catch((error: unknown) => {
+    throw asError(error, 'io', 'cannot write to standard output');
+  });
+}
+
+/** Fails early, rather than after the long work of reading. */
+export async function checkOutput(path: string): Promise<void> {
+  if (path === '-') return;
+  if ((await stat(path).catch(() => undefined))?.isDirectory()) throw fail('io', `cannot write ${path}: it is a folder`);
+  await stat(dirname(path)).catch((error: unknown) => {
+    throw asError(error, 'io', `cannot write ${path}`);
+  });
+}
+
+/** `packed` says that the format is gzip by itself. */
+export async function save(path: string, stream: ReadableStream<Uint8Array>, packed = false): Promise<void> {
+  if (path === '-') return toStandardOutput(chunksOf(stream));
+  const copy = (to: Writable): Promise<void> =>
+    /\.gz$/i.test(path) && !packed ? pipeline(chunksOf(stream), createGzip({ chunkSize: 1 << 20 }), to) : pipeline(chunksOf(stream), to);
+  try {
+    const existing = await stat(path).catch(() => undefined);
+    // A device or a pipe cannot be replaced.
+    if (existing && !existing.isFile()) await copy(createWriteStream(path));
+    else await replace(existing ? await realpath(path) : path, existing?.mode, copy);
+  } catch (error) {
+    throw asError(error, 'io', `cannot write ${path}`);
+  }
+}
+
+async function replace(path: string, mode: number | undefined, copy: (to: Writable) => Promise<void>): Promise<void> {
+  const partial = join(dirname(path), `.tracefold-${randomUUID()}.part`);
+  const interrupt = (signal: NodeJS.Signals): void => {
+    rmSync(partial, { force: true });
+    process.kill(process.pid, signal);
+  };
+  for (const signal of SIGNALS) process.once(signal, interrupt);
+  try {
+    await copy(createWriteStream(partial, { flags: 'wx', mode, highWaterMark: 8 << 20 }));
+    if (mode !== undefined) await chmod(partial, mode);
+    await rename(partial, path);
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, interrupt);
+    await rm(partial, { force: true });
+  }
+}
