@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -75,10 +74,14 @@ func markersOf(t testing.TB, p *profile.Profile, thread int) (lines []string) {
 	return lines
 }
 
-func corpus(t *testing.T, test func(*testing.T, *profile.Profile)) {
-	for _, path := range slices.Concat(profiletest.Corpus(t, "gecko/*.expected.json.gz"), profiletest.Corpus(t, "processed/*.expected.json.gz")) {
+func corpus(t *testing.T, test func(*testing.T, *profile.Profile), morePatterns ...string) {
+	var paths []string
+	for _, pattern := range append(morePatterns, "gecko/*.expected.json.gz", "processed/*.expected.json.gz") {
+		paths = append(paths, profiletest.Corpus(t, pattern)...)
+	}
+	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			p, err := processed.Read(input.FromBytes(path, profiletest.ReadFile(t, path)), input.Options{})
+			p, _, err := format.Open([]input.File{input.FromBytes(path, profiletest.ReadFile(t, path))}, input.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -184,6 +187,18 @@ func TestMergePutsProfilesOnOneClock(t *testing.T) {
 	expect(t, "later markers", fmt.Sprint(markersOf(t, out, 0)), "[f 0 Other [{flow flow id} {at at 102 ms}] [] t 0 Other [{v v 1 B}] []]")
 	expect(t, "earlier markers", fmt.Sprint(markersOf(t, out, 1)), "[t 0 DOM [{v v 1 ms}] [] n 0 Other [{name name hello}] []]")
 	expect(t, "notices", len(out.Notices), 1)
+}
+
+func TestMergeKeepsTheLabelsOfEachInput(t *testing.T) {
+	var inputs []*profile.Profile
+	for _, key := range []string{"a", "b"} {
+		p := profiletest.FromStacks("main")
+		profiletest.AddSchemas(p, `{"name":"Args1","tableLabel":"{marker.data.`+key+`}","fields":[{"key":"`+key+`"}]}`)
+		profiletest.AddMarkers(p, p.Threads[0], `m 1 {"type":"Args1","`+key+`":"of `+key+`"}`)
+		inputs = append(inputs, p)
+	}
+	result, _ := marker.NewIndex(edit.Merge(inputs)).List(marker.Scope{Threads: []int32{0, 1}}, marker.Query{})
+	expect(t, "labels", result.Rows[0].Label+", "+result.Rows[1].Label, "of a, of b")
 }
 
 func TestMergeKeepsPagesAndCountersApart(t *testing.T) {

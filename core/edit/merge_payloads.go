@@ -3,6 +3,7 @@ package edit
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/tracefold/tracefold/core/profile"
 )
@@ -48,7 +49,8 @@ func fieldOf(schema *profile.Schema, key string) *profile.Field {
 	return nil
 }
 
-// contradicts reports whether two schemas give a field different meanings.
+// contradicts reports whether two schemas give a field different meanings, or
+// label different fields, as the numbered schemas of two traces do.
 // Text that is stored in place and text in the string table mean the same.
 func contradicts(a, b *profile.Schema) bool {
 	meaning := func(f *profile.Field) string {
@@ -59,7 +61,10 @@ func contradicts(a, b *profile.Schema) bool {
 	}
 	return a != nil && slices.ContainsFunc(b.Fields, func(f profile.Field) bool {
 		other := fieldOf(a, f.Key)
-		return other != nil && meaning(other) != meaning(&f)
+		if other == nil {
+			return a.TableLabel != b.TableLabel && strings.Contains(b.TableLabel, "{marker.data."+f.Key+"}")
+		}
+		return meaning(other) != meaning(&f)
 	})
 }
 

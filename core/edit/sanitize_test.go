@@ -83,7 +83,7 @@ func TestSanitizeLeavesNoSecretOfRealProfiles(t *testing.T) {
 		for i, thread := range p.Threads {
 			expect(t, "samples", out.Threads[i].Samples.Len(), thread.Samples.Len())
 		}
-	})
+	}, "other/chromium/js*", "other/clang/*", "other/node/*", "other/perf/c*.txt.gz", "other/pprof/go-cpu.pb.gz", "uftrace/dlopen/data.tar.gz")
 	if leaks == 0 {
 		t.Error("the pattern finds nothing in the inputs")
 	}

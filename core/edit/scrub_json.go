@@ -13,6 +13,7 @@ var privateKeys = map[string]string{
 	"path": labelPath, "file": labelPath, "filename": labelPath, "filepath": labelPath, "cwd": labelPath, "srcline": labelPath,
 	"host": labelHost, "hostname": labelHost, "domain": labelHost, "remoteaddress": labelHost,
 	"prefvalue": removed, "snapshot": removed, "screenshot": removed, "headers": removed, "cookie": removed,
+	"sourcetext": removed,
 }
 
 // json scrubs every key and string in a valid JSON value, at any depth. fields
