@@ -71,7 +71,7 @@ func (a *attachment) run(files []input.File) error {
 // compressed ones would fill the memory.
 func (a *attachment) add(sources []source) {
 	for _, s := range sources {
-		wanted := slices.ContainsFunc(a.modules, func(m module) bool { return m.identity().matches(s.identity) || m.hasNameOf(&s) })
+		wanted := slices.ContainsFunc(a.modules, func(m module) bool { return m.id.matches(s.identity) || m.hasNameOf(&s) })
 		if _, isELF := s.resolver.(*elfFile); isELF && !wanted {
 			s.resolver = nil
 		}
@@ -90,8 +90,6 @@ func (s *source) load() error {
 	}
 	return err
 }
-
-func (m *module) identity() identity { return newIdentity(m.BreakpadID, m.CodeID) }
 
 func (m *module) hasNameOf(s *source) bool { return m.isNamed(s.location()) || m.isNamed(s.name) }
 
@@ -112,7 +110,7 @@ func (m *module) fit(s *source) int {
 func (a *attachment) belongsElsewhere(m *module, s *source) bool {
 	for i := range a.modules {
 		other := &a.modules[i]
-		if other.hasNameOf(s) && !other.identity().known() && other.fit(s) > m.fit(s) {
+		if other.hasNameOf(s) && !other.id.known() && other.fit(s) > m.fit(s) {
 			return true
 		}
 	}
@@ -192,7 +190,7 @@ func (a *attachment) sourcesOf(m *module) (sources []*source, err error) {
 			named = append(named, s)
 		}
 	}
-	id := m.identity()
+	id := m.id
 	if !id.known() {
 		sources = m.adopt(named)
 		id = m.adopted
@@ -214,7 +212,7 @@ func (a *attachment) sourcesOf(m *module) (sources []*source, err error) {
 			}
 		}
 	}
-	if len(sources) == 0 && len(named) > 0 && m.identity().known() {
+	if len(sources) == 0 && len(named) > 0 && m.id.known() {
 		file := named[0].file.Name
 		wanted, found := id.comparable(named[0].identity)
 		m.refusal = refusal{file, fmt.Sprintf("%s was not used: its id is %s, but the profile's %s has id %s.", file, found, m.Name, wanted), true, wanted, found}
@@ -309,7 +307,7 @@ func (a *attachment) noteUnclaimed() {
 	var missing []string
 	for _, m := range a.modules {
 		if len(m.recorded) > 0 && m.status().State != Resolved && len(missing) < 8 {
-			id, _ := m.identity().comparable(first.identity)
+			id, _ := m.id.comparable(first.identity)
 			missing = append(missing, fmt.Sprintf("%s (id %s)", m.Name, id))
 		}
 	}

@@ -1,13 +1,17 @@
 package symbolize
 
 import (
+	"bufio"
 	"bytes"
 	"debug/elf"
+	"encoding/binary"
 	"errors"
 	"io"
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/klauspost/compress/zlib"
 
 	"github.com/tracefold/tracefold/core/fault"
 	"github.com/tracefold/tracefold/core/input"
@@ -17,6 +21,7 @@ import (
 // elfFile is an ELF binary or a separate debug file.
 type elfFile struct {
 	*elf.File
+	content      io.ReaderAt
 	base         uint64
 	supplementID identity
 	supplement   *elfFile
@@ -41,7 +46,7 @@ func openELF(file input.File) ([]source, error) {
 			return nil, errCutOff
 		}
 	}
-	f := &elfFile{File: parsed}
+	f := &elfFile{File: parsed, content: file.At}
 	if i := slices.IndexFunc(f.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_LOAD }); i >= 0 {
 		f.base = f.Progs[i].Vaddr
 	}
@@ -228,9 +233,30 @@ func (f *elfFile) debugInfo() (*debuginfo.Data, error) {
 			return debuginfo.Section{Size: s.Size, At: s.ReaderAt}
 		}
 		content := s.Open() // which also sets the size of a .zdebug section
-		return inflated.section(s.Size, func() (io.Reader, error) { return content, nil })
+		return inflated.section(s.Size, func() (io.Reader, error) {
+			if raw := f.zlibStream(s); raw != nil {
+				return inflate(raw)
+			}
+			return content, nil
+		})
 	}, f.Data == elf.ELFDATA2MSB, codeStart)
 	return data, inflated.check()
+}
+
+// zlibStream returns what follows the header of the usual kind of compressed
+// section, or nil for another kind. debug/elf would read it 4 KiB at a time.
+func (f *elfFile) zlibStream(s *elf.Section) io.Reader {
+	raw := io.NewSectionReader(f.content, int64(s.Offset), int64(s.FileSize))
+	var header elf.Chdr64
+	if f.Class != elf.ELFCLASS64 || s.Flags&elf.SHF_COMPRESSED == 0 ||
+		binary.Read(raw, f.ByteOrder, &header) != nil || header.Type != uint32(elf.COMPRESS_ZLIB) {
+		return nil
+	}
+	return raw
+}
+
+func inflate(compressed io.Reader) (io.Reader, error) {
+	return zlib.NewReader(bufio.NewReaderSize(compressed, 256<<10))
 }
 
 // inflation sums the sizes that compressed sections claim.

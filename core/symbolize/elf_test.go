@@ -134,6 +134,16 @@ func TestSeparateDebugFile(t *testing.T) {
 	}
 }
 
+func TestZstdSections(t *testing.T) {
+	w := newWorkshop(t)
+	p := w.compile("program", "gcc -g")
+	if !strings.Contains(string(w.run("", "objcopy --help")), "zstd") {
+		t.Skip("this objcopy has no zstd")
+	}
+	w.run("", "objcopy --compress-debug-sections=zstd program")
+	wantInlined(t, attach(t, NewSession(sampled(library("program", ""), p.addresses...)), w.file("program")))
+}
+
 func TestSupplementOfDwz(t *testing.T) {
 	w := newWorkshop(t)
 	p := w.compile("program", "gcc -g"+withID)

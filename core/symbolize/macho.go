@@ -2,7 +2,6 @@ package symbolize
 
 import (
 	"bufio"
-	"compress/zlib"
 	"debug/macho"
 	"encoding/binary"
 	"encoding/hex"
@@ -166,12 +165,12 @@ func (f *machOFile) debugInfo() (data *debuginfo.Data, err error) {
 		case s.Name[2] != 'z':
 			return debuginfo.Section{Size: s.Size, At: s.ReaderAt}
 		}
-		content := bufio.NewReaderSize(s.Open(), input.HeadSize)
+		content := s.Open()
 		var header [len("ZLIB") + 8]byte
 		if _, failure := io.ReadFull(content, header[:]); failure != nil {
 			err = failure
 		}
-		return inflated.section(binary.BigEndian.Uint64(header[4:]), func() (io.Reader, error) { return zlib.NewReader(content) })
+		return inflated.section(binary.BigEndian.Uint64(header[4:]), func() (io.Reader, error) { return inflate(content) })
 	}, f.ByteOrder == binary.BigEndian, f.base+1)
 	if err == nil {
 		err = inflated.check()

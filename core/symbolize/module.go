@@ -34,6 +34,7 @@ func (s *Symbol) outer() *Frame { return &s.Frames[len(s.Frames)-1] }
 // copy of a module is a snapshot.
 type module struct {
 	Module
+	id identity
 	// pid is the process of JIT code, or "" for all.
 	pid string
 	// recorded holds the sorted addresses as the profile has them, and had what
@@ -76,7 +77,7 @@ func collect(p *profile.Profile) []module {
 	for i, lib := range p.Libs {
 		m := &modules[i]
 		m.Module = Module{int32(i), lib.Name, lib.Path, lib.DebugName, lib.Arch, lib.BreakpadID, lib.CodeID}
-		m.fileOffsets = lib.HasFileOffsets()
+		m.id, m.fileOffsets = newIdentity(lib.BreakpadID, lib.CodeID), lib.HasFileOffsets()
 		slices.Sort(m.recorded)
 		m.recorded = slices.Compact(m.recorded)
 		m.had = make([]detail, len(m.recorded))

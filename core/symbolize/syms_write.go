@@ -74,11 +74,11 @@ func (w *symsWriter) modules(modules []module) []byte {
 }
 
 func (w *symsWriter) module(m *module) (o profile.Object) {
-	id := cmp.Or(m.identity(), m.adopted)
+	id := cmp.Or(m.id, m.adopted)
 	o.SetText("debug_name", cmp.Or(m.DebugName, m.Name))
 	o.SetText("debug_id", debugID(id.breakpad))
 	o.SetText("code_id", id.code)
-	if !m.identity().known() && m.Path != "" { // to tell apart modules of one name
+	if !m.id.known() && m.Path != "" { // to tell apart modules of one name
 		o.SetText("path", m.Path)
 	}
 	if m.needsLayout() {
