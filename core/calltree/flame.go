@@ -1,9 +1,13 @@
 package calltree
 
-import "sort"
+import (
+	"sort"
+
+	"github.com/tracefold/tracefold/core/profile"
+)
 
 // MaxBoxes is the most boxes that a layout returns.
-const MaxBoxes = 5000
+const MaxBoxes = 10_000
 
 // Viewport is the visible part of a chart.
 type Viewport struct {
@@ -20,24 +24,26 @@ type Box struct {
 }
 
 // fit calls layout with ever wider least widths until it stays within MaxBoxes.
-// A layout may give up once it has more.
-func (v Viewport) fit(layout func(least float64) []Box) []Box {
-	for pixels := min(v.Pixels, MaxBoxes); ; pixels /= 2 {
-		if boxes := layout((v.End - v.Start) / pixels); len(boxes) <= MaxBoxes || pixels <= 1 {
+// A layout appends to boxes, and may give up once it has more.
+func (v Viewport) fit(boxes []Box, layout func(boxes []Box, least float64) []Box) []Box {
+	for pixels := min(v.Pixels, MaxBoxes/2); ; pixels /= 1.5 {
+		if boxes = layout(boxes[:0], (v.End-v.Start)/pixels); len(boxes) <= MaxBoxes || pixels <= 1 {
 			return boxes[:min(len(boxes), MaxBoxes)]
 		}
 	}
 }
 
-// Flame lays the tree out from 0 to 1, heaviest on the left.
+// Flame lays the tree out from 0 to 1, heaviest on the left. The next layout
+// overwrites the result.
 func (t *Tree) Flame(v Viewport) []Box {
 	if t.children(0); t.nodes[0].size == 0 {
 		return nil
 	}
-	return v.fit(func(least float64) []Box { return t.flame(v, least) })
+	t.boxes = v.fit(t.boxes, func(boxes []Box, least float64) []Box { return t.flame(boxes, v, least) })
+	return t.boxes
 }
 
-func (t *Tree) flame(v Viewport, least float64) (boxes []Box) {
+func (t *Tree) flame(boxes []Box, v Viewport, least float64) []Box {
 	whole := t.nodes[0].size
 	end := func(node int32) float64 { return (t.nodes[node].offset + t.nodes[node].size) / whole }
 	for queue := []int32{0}; len(queue) > 0 && len(boxes) <= MaxBoxes; queue = queue[1:] {
@@ -54,7 +60,7 @@ func (t *Tree) flame(v Viewport, least float64) (boxes []Box) {
 				queue = append(queue, node)
 			}
 			if n.Depth >= v.FirstDepth && box.End > box.Start {
-				boxes = append(boxes, box)
+				boxes = profile.Push(boxes, box)
 			}
 			if narrow {
 				break

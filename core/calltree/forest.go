@@ -180,16 +180,22 @@ func (f *Forest) recolor(callers []Entry, keys []int32) {
 // sumBy sums the rows by a function that each stands for, or None. A sample
 // counts once in a total, however many of its frames have the key.
 func (f *Forest) sumBy(keys []int32) []Entry {
-	var entries []Entry
-	slots := make([]struct{ entry, open int32 }, f.Profile.Funcs.Len())
+	// Counting first spares the copies of a growing list. entry is an index plus 1.
+	slots, count := make([]struct{ entry, open int32 }, f.Profile.Funcs.Len()), int32(0)
+	for row, key := range keys {
+		if key != none && slots[key].entry == 0 && f.alive(int32(row)) {
+			count++
+			slots[key].entry = count
+		}
+	}
+	entries := make([]Entry, count)
 	for row := f.child[0] - 1; row != none; {
 		if key := keys[row]; key != none {
 			slot := &slots[key]
-			if slot.entry == 0 {
-				entries = profile.Push(entries, Entry{Func: key, Category: f.Category[row]})
-				slot.entry = int32(len(entries))
-			}
 			entry := &entries[slot.entry-1]
+			if entry.heaviest == 0 {
+				entry.Func, entry.Category = key, f.Category[row]
+			}
 			f.add(&entry.Sums, row, slot.open == 0)
 			entry.offerCategory(f.Category[row], f.size[row])
 			slot.open++

@@ -9,7 +9,7 @@ const (
 	MaxOpened = 20_000
 	// maxWork stops that sooner in an inverted tree of deep recursion, where
 	// each level costs as much as the first.
-	maxWork = 30_000_000
+	maxWork = 10_000_000
 	// maxHeaviest is how far down the heaviest path is opened.
 	maxHeaviest = 64
 )

@@ -30,6 +30,7 @@ type Timeline struct {
 	shown   transform.Times
 	rankOf  []int32 // by stack plus 1; None if its samples do not show
 	pyramid [][]ranks
+	scratch []Box
 }
 
 // ranks is the range from low to high, both included.
@@ -153,16 +154,18 @@ func (t *Timeline) idOf(node int32) int32 {
 	return id
 }
 
-// Layout returns the boxes in a viewport of absolute times.
+// Layout returns the boxes in a viewport of absolute times. The next layout
+// overwrites them.
 func (t *Timeline) Layout(v Viewport) []Box {
 	v.Depths = min(v.Depths, max(0, t.Depths-v.FirstDepth))
-	return v.fit(func(least float64) []Box {
-		s := sweep{Timeline: t, Viewport: v, least: least, last: slices.Repeat([]int{none}, int(v.Depths))}
+	t.scratch = v.fit(t.scratch, func(boxes []Box, least float64) []Box {
+		s := sweep{boxes: boxes, Timeline: t, Viewport: v, least: least, last: slices.Repeat([]int{none}, int(v.Depths))}
 		for time := v.Start; time < v.End && len(s.boxes) <= MaxBoxes; {
 			time = max(s.visit(time), math.Nextafter(time, math.Inf(1)))
 		}
-		return slices.DeleteFunc(s.boxes, func(box Box) bool { return box.End <= box.Start })
+		return s.boxes
 	})
+	return slices.DeleteFunc(t.scratch, func(box Box) bool { return box.End <= box.Start })
 }
 
 // A sweep goes from left to right: from one change of stack to the next while
@@ -243,6 +246,10 @@ func (s *sweep) visiblePath(node int32) []int32 {
 	return s.path
 }
 
+// minStripe is how many columns of narrow boxes share a colour at least. Finer
+// stripes would use up the boxes that labels need.
+const minStripe = 8
+
 // add joins a box for narrow ones to a like one before it, and makes such
 // boxes give way to wide ones.
 func (s *sweep) add(row int, box Box) {
@@ -254,7 +261,7 @@ func (s *sweep) add(row int, box Box) {
 			if last.Func == none {
 				last.End = min(last.End, box.Start)
 			}
-		case last.Func == none && last.Category == box.Category && box.Start-last.End < s.least/16:
+		case last.Func == none && box.Start-last.End < s.least/16 && (last.Category == box.Category || last.End-last.Start < minStripe*s.least):
 			last.End = box.End
 			return
 		default:

@@ -24,6 +24,7 @@ type Tree struct {
 	group  []int32
 	loose  []item
 	groups []Node
+	boxes  []Box
 }
 
 // An item is a row that a node stands for. In an inverted tree it has come up

@@ -158,5 +158,8 @@ func (b *Builder) AddressFrame(lib int32, address uint64) Frame {
 // names of unsymbolized functions are.
 func IsAddressName(name string) bool {
 	digits, ok := strings.CutPrefix(name, "0x")
-	return ok && digits != "" && strings.Trim(digits, "0123456789abcdefABCDEF") == ""
+	for i := 0; ok && i < len(digits); i++ {
+		ok = digits[i]-'0' < 10 || (digits[i]|0x20)-'a' < 6
+	}
+	return ok && digits != ""
 }

@@ -23,7 +23,7 @@ func (s *Session) model(c *choice, unit string) (*model, error) {
 	}
 	weights := s.weights.get(c.weightsKey(), func() transform.Weights { return s.weigh(c, stacks, c.threads...) })
 	m := &model{explorer: newExplorer(stacks, &s.ids, rounding(unit), weights)}
-	m.sum(weights.Self)
+	m.sum(weights.Self, s.bare())
 	s.models.add(key, m)
 	return m, nil
 }
@@ -93,24 +93,26 @@ func idleCategories(p *profile.Profile) []bool {
 	return idle
 }
 
+func bareFuncs(p *profile.Profile) []bool {
+	bare := make([]bool, p.Funcs.Len())
+	for fn, resource := range p.Funcs.Resource {
+		bare[fn] = resource != none && profile.IsAddressName(p.FuncName(int32(fn)))
+	}
+	return bare
+}
+
 // sum counts a sample in the category that it had before any step: merging a
 // wait into its caller does not turn it into work.
-func (m *model) sum(self []float64) {
+func (m *model) sum(self []float64, bare []bool) {
 	stacks, p := m.stacks, m.stacks.Profile
 	m.byCategory = make([]float64, len(p.Meta.Categories))
-	const named, bare = 1, 2
-	kinds := make([]uint8, p.Funcs.Len())
 	for row, weight := range self {
 		target := stacks.Target[row]
 		if weight == 0 || target == none {
 			continue
 		}
 		m.byCategory[stacks.Category[row]] += weight
-		fn := stacks.Func[target]
-		if kinds[fn] == 0 {
-			kinds[fn] = named + profile.Flag(p.Funcs.Resource[fn] != none && profile.IsAddressName(p.FuncName(fn)))
-		}
-		if kinds[fn] == bare {
+		if fn := stacks.Func[target]; int(fn) < len(bare) && bare[fn] {
 			m.totals.Unsymbolized += weight
 		}
 	}

@@ -23,6 +23,8 @@ type Session struct {
 	span    func() (start, end float64)
 	source  func() *transform.Source
 	threads func() []ThreadActivity
+	// bare marks the functions that are an address in a library.
+	bare func() []bool
 	// cpuPerMs is the CPU use that the profile records for a ms of work.
 	cpuPerMs func() float64
 
@@ -44,6 +46,7 @@ func New(p *profile.Profile) *Session {
 	s := &Session{p: p, markers: marker.NewIndex(p), span: sync.OnceValues(p.Span)}
 	s.source = sync.OnceValue(func() *transform.Source { return transform.NewSource(p) })
 	s.threads = sync.OnceValue(s.describeThreads)
+	s.bare = sync.OnceValue(func() []bool { return bareFuncs(p) })
 	s.cpuPerMs = sync.OnceValue(s.findCPUPerMs)
 	s.plain = sync.OnceValue(s.withPlainNames)
 	s.bases.limit, s.stepped.limit, s.weights.limit, s.models.limit, s.filters.limit = 3, 12, 2, 2, 2

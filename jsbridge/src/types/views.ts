@@ -238,7 +238,7 @@ export interface Box {
   before?: Weights;
 }
 
-/** At most 5,000 boxes of a flame graph, heaviest on the left, or of a timeline. */
+/** At most 10,000 boxes of a flame graph, heaviest on the left, or of a timeline. */
 export interface Chart {
   /** The extent of the whole chart. */
   start: number;
