@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tracefold/tracefold/core/fault"
+	"github.com/tracefold/tracefold/core/message"
 	"github.com/tracefold/tracefold/core/profile"
 )
 
@@ -21,8 +22,6 @@ type Scope struct {
 	// caller apply transforms; without it the stack is as it was recorded.
 	Stack func(stack int32) []string
 }
-
-const defaultCount = 100
 
 // List answers a query. Asking again with the same filters, for another page
 // or viewport, does not search again.
@@ -69,13 +68,7 @@ func (x *Index) List(scope Scope, q Query) (*Result, error) {
 	return result, err
 }
 
-func (p Page) bounds(length int) (from, to int) {
-	from = min(max(p.First, 0), length)
-	if p.Count < 0 {
-		return from, length
-	}
-	return from, from + min(cmp.Or(p.Count, defaultCount), length-from)
-}
+func (p Page) bounds(length int) (from, to int) { return message.Window(p.First, p.Count, length) }
 
 func (x *Index) one(id ID, stack func(int32) []string) (*Row, error) {
 	if id.Thread >= 0 && int(id.Thread) < len(x.p.Threads) {

@@ -9,12 +9,12 @@ import (
 
 	"github.com/tracefold/tracefold/core/calltree"
 	"github.com/tracefold/tracefold/core/fault"
+	"github.com/tracefold/tracefold/core/message"
 	"github.com/tracefold/tracefold/core/profile"
 	"github.com/tracefold/tracefold/core/transform"
 )
 
 const (
-	defaultRows   = 100
 	defaultPixels = 1000
 	defaultDepths = 128
 )
@@ -131,13 +131,8 @@ func (e *explorer) answer(parts *TreeParts, out *TreeResults) error {
 	return nil
 }
 
-// window returns the rows of a page in a list of some length.
 func (page Page) window(length int) (from, to int) {
-	from, count := min(max(page.First, 0), length), cmp.Or(page.Count, defaultRows)
-	if count < 0 {
-		return from, length
-	}
-	return from, from + min(count, length-from)
+	return message.Window(page.First, page.Count, length)
 }
 
 func (e *explorer) treeRows(tree *calltree.Tree, request *TreeRequest) *TreeRows {
@@ -147,7 +142,7 @@ func (e *explorer) treeRows(tree *calltree.Tree, request *TreeRequest) *TreeRows
 	page := request.Page
 	from, to := page.window(outline.Len())
 	if at := outline.Revealed; at != none && (at < from || at >= to) {
-		page.First = at - max(cmp.Or(page.Count, defaultRows), 0)/2
+		page.First = at - max(cmp.Or(page.Count, message.DefaultCount), 0)/2
 		from, to = page.window(outline.Len())
 	}
 	rows := &TreeRows{Count: outline.Len(), First: from, Opened: outline.Opened, Revealed: outline.Revealed, Rows: make([]TreeRow, 0, to-from)}
