@@ -2,7 +2,6 @@ package query
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -67,14 +66,13 @@ func (s *Session) chooseIn(sel *Selection, threads []int32, steps []transform.St
 	return c, err
 }
 
-// absolute leans a bound a hair to the left, so that an event at just that time
-// falls on its right whichever way the sum was rounded.
+// absolute rounds a bound as the profile's times are rounded, so that it can
+// fall exactly on an event.
 func absolute(start float64, offset Number) float64 {
-	time := start + float64(offset)
-	if offset == 0 || math.IsInf(time, 0) {
-		return time
+	if profile.RoundTime(start) != start {
+		return start + float64(offset)
 	}
-	return time - math.Abs(time)*0x1p-51
+	return profile.RoundTime(start + float64(offset))
 }
 
 func parseSteps(steps []transform.Step) (parsed []transform.Step, err error) {

@@ -189,13 +189,15 @@ func (j *joined) rankPaths() (*ranking, []int32) {
 
 func (j *joined) pathRows(page Page) (*PathRows, error) {
 	r, stacks := j.paths()
-	rows, names := &PathRows{Count: len(stacks)}, 0
-	for _, i := range j.page(r, page, false) {
-		row := PathRow{j.row(&r.entries[i]), j.stacks.Names(stacks[i])}
-		if names += len(row.Path); names > maxPathNames {
+	indexes, ancestors, names := j.page(r, page, false), transform.NewAncestors(j.stacks.Prefix), 0
+	for _, i := range indexes {
+		if names += int(ancestors.Depth(stacks[i])) + 1; names > maxPathNames {
 			return nil, fault.New(fault.Limit, "these call paths hold more than %d names; ask for fewer, or shorten them with a step such as collapse-recursion", maxPathNames)
 		}
-		rows.Rows = append(rows.Rows, row)
+	}
+	rows := &PathRows{Count: len(stacks)}
+	for _, i := range indexes {
+		rows.Rows = append(rows.Rows, PathRow{j.row(&r.entries[i]), j.stacks.Names(stacks[i])})
 	}
 	return rows, nil
 }

@@ -1,11 +1,15 @@
 package query
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // shortName returns a C++ or Rust name without its template arguments,
 // parameters and return type. Other names come back as they are.
 func shortName(name string) string {
-	if !strings.ContainsAny(name, "(<") || !(strings.Contains(name, "::") || isSignature(name)) {
+	signature := isSignature(name)
+	if !signature && (!strings.Contains(name, "::") || !strings.Contains(name, "<")) {
 		return name
 	}
 	short, depth := make([]byte, 0, 64), 0
@@ -31,7 +35,7 @@ func shortName(name string) string {
 				return string(short)
 			}
 			i += inner - 1
-		case c == ' ' && strings.ContainsAny(rest, "(") && isSignature(name):
+		case c == ' ' && signature:
 			short = short[:0]
 		default:
 			short = append(short, c)
@@ -43,6 +47,8 @@ func shortName(name string) string {
 	return strings.TrimSuffix(strings.ReplaceAll(string(short), "::::", "::"), "::")
 }
 
+var qualifiers = []string{"const", "volatile", "&", "&&", "const&", "noexcept"}
+
 // isSignature reports whether a name ends in the parameters of a function.
 func isSignature(name string) bool {
 	end := strings.LastIndexByte(name, ')')
@@ -50,14 +56,15 @@ func isSignature(name string) bool {
 		return false
 	}
 	for qualifier := range strings.FieldsSeq(name[end+1:]) {
-		if !strings.Contains(" const volatile & && const& noexcept ", " "+qualifier+" ") {
+		if !slices.Contains(qualifiers, qualifier) {
 			return false
 		}
 	}
 	for i, depth := end, 0; i > 0; i-- {
-		if name[i] == ')' {
+		switch name[i] {
+		case ')':
 			depth++
-		} else if name[i] == '(' {
+		case '(':
 			if depth--; depth == 0 {
 				return name[i-1] != ' ' && name[i-1] != '.'
 			}
