@@ -104,7 +104,8 @@ func wholeTree(invert bool) TreeParts {
 func traced(events string) *profile.Profile {
 	b := profile.NewBuilder(profile.New())
 	trace := calls.NewTrace(b)
-	thread := trace.Thread(profile.NewThread("main", "1", "1"))
+	b.Threads = append(b.Threads, profile.NewThread("main", "1", "1"))
+	thread := trace.Thread(b.Threads[0])
 	for i, event := range strings.Fields(events) {
 		if event == ")" {
 			thread.Exit(int64(i))
@@ -125,8 +126,8 @@ func addMarker(p *profile.Profile, t *profile.Thread, name string, start, end fl
 }
 
 // split moves the samples from an index on to a new thread.
-func split(p *profile.Profile, at int, name, pid, tid string) *profile.Thread {
-	last, t := p.Threads[len(p.Threads)-1], profile.NewThread(name, pid, tid)
+func split(p *profile.Profile, at int, name, tid string) *profile.Thread {
+	last, t := p.Threads[len(p.Threads)-1], profile.NewThread(name, "1", tid)
 	t.Samples.Time, t.Samples.Stack = last.Samples.Time[at:], last.Samples.Stack[at:]
 	last.Samples.Time, last.Samples.Stack = slices.Clip(last.Samples.Time[:at]), slices.Clip(last.Samples.Stack[:at])
 	p.Threads = append(p.Threads, t)
