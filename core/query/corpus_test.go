@@ -2,6 +2,7 @@ package query
 
 import (
 	"encoding/json"
+	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -56,5 +57,41 @@ func TestStepsGiveFirefoxProfilersStacks(t *testing.T) {
 			})
 			expectSums(t, "in the tree", inTree, c.Expected)
 		})
+	}
+}
+
+// Whatever the format, all parts of a view and an export must tell one story.
+func TestViewsOfRecordingsAgree(t *testing.T) {
+	for _, pattern := range []string{"uftrace/sched*/data.tar.gz", "uftrace/threads-crash/data.tar.gz", "public/firefox-profiler/*.gz"} {
+		for _, path := range profiletest.Corpus(t, pattern) {
+			if info, err := os.Stat(path); err != nil || info.Size() > 100_000 {
+				continue
+			}
+			t.Run(filepath.Base(path), func(t *testing.T) { checkAgreement(t, New(open(t, path))) })
+		}
+	}
+}
+
+func checkAgreement(t *testing.T, s *Session) {
+	summary := s.Summary()
+	request := ViewRequest{Selection: steps("collapse-runs search=a", "merge regex=^_"), Timeline: new(TimelineRequest), Activity: &ActivityRequest{Width: 50}}
+	request.Range, request.Categories = []Number{Number(summary.Duration / 7), Number(summary.Duration)}, true
+	request.Invert, request.Tree, request.Functions, request.Flame = true, &TreeRequest{Page: everyRow}, &FunctionsRequest{Page: everyRow}, new(Viewport)
+	view := mustView(t, s, request)
+	request.ThreadIndexes = view.Threads
+	sums := map[string]float64{"export": mustView(t, New(mustProfile(t, s, request.Selection)), ViewRequest{Categories: true}).Total}
+	for _, row := range view.Tree.Rows {
+		sums["roots"] += row.Total
+	}
+	for _, row := range view.Functions.Rows {
+		sums["functions"] += row.Self
+	}
+	for _, category := range view.Categories {
+		sums["categories"] += category.Weight
+	}
+	for what, sum := range sums {
+		if !(math.Abs(sum-view.Total) < 1e-3) {
+			t.Errorf("%s sum up to %v, but the total is %v", what, sum, view.Total)
+		}
 	}
 }

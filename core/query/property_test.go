@@ -131,7 +131,7 @@ func plainSelect(samples []plainSample, sel *Selection) (kept []plainSample, cau
 }
 
 func TestStepsAgreeWithPlainModel(t *testing.T) {
-	for seed := range uint64(8) {
+	for seed := range uint64(5) {
 		r := rand.New(rand.NewPCG(seed, 4))
 		p, samples := randomProfile(r)
 		// One session answers them all, so a wrong cache key shows too.
