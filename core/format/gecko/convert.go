@@ -29,6 +29,7 @@ func (m *markerReader) convert(k *kind, text []byte, members []jsonscan.Member, 
 	return k.convert(m, payload, row)
 }
 
+//nolint:unparam // it has the signature of every converter
 func convertGC(m *markerReader, payload profile.Object, row *profile.Marker) *profile.Samples {
 	payload = payload.Only("type", "timings")
 	upgrade.GCTimings(&payload)

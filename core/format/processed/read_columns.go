@@ -41,9 +41,10 @@ func (r *reader) tableWith(s *jsonscan.Scanner, table profile.Table, sc *scope, 
 			s.Skip()
 		default:
 			r.column(s, table, c)
-			if key == timeDeltasKey {
+			switch key {
+			case timeDeltasKey:
 				sumDeltas(*c.Floats)
-			} else if key == prefixOffsetKey {
+			case prefixOffsetKey:
 				prefixesOfOffsets(s, *c.Ints)
 			}
 		}

@@ -154,7 +154,9 @@ const perThread = `{"meta":{"preprocessedProfileVersion":20},"threads":[
 "markers":{"name":[2],"time":[1],"data":[{"type":"tracing","stack":{"samples":{"schema":{"stack":0,"time":1},"data":[[0,1]]}}}]}},
 {"name":"B","tid":2,"stringArray":["b"],"markers":{"name":[0],"time":[1],"data":[{"type":"B"}]}}]}`
 
-func validPerThread() string { return strings.Replace(perThread, `"resource":[1]`, `"resource":[0]`, 1) }
+func validPerThread() string {
+	return strings.Replace(perThread, `"resource":[1]`, `"resource":[0]`, 1)
+}
 
 func TestOldTablesEndAtTheirLength(t *testing.T) {
 	p := mustRead(t, validPerThread())
