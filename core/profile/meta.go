@@ -15,7 +15,8 @@ type Meta struct {
 	// StartTime is when time 0 was, in ms since the Unix epoch, or 0 if unknown.
 	StartTime float64
 	Product   string
-	// Symbolicated is false while frames have addresses that lack names.
+	// Symbolicated is false while frames have addresses that lack names and no
+	// symbols have been attached.
 	Symbolicated bool
 	// Categories has at least one with DefaultColor.
 	Categories []Category

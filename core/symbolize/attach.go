@@ -33,6 +33,11 @@ func (a *attachment) run(files []input.File) error {
 		switch {
 		case errors.Is(err, errNoSymbolFile):
 			strangers = append(strangers, file.Name)
+			for i := range a.modules {
+				if m := &a.modules[i]; m.isNamed(file.Name) {
+					m.refusal = refusal{file: file.Name, message: fault.InFile(err, file.Name).Error()}
+				}
+			}
 		case err == nil:
 			a.add(sources)
 		case slices.ContainsFunc(a.modules, func(m module) bool { return m.isNamed(file.Name) }):

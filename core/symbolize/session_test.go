@@ -128,6 +128,10 @@ func TestFileWithoutSymbols(t *testing.T) {
 	s := NewSession(sampled(library("program", breakpadID), 0x1015))
 	_, err := s.Attach([]input.File{textFile("notes.txt", "hello")})
 	wantFault(t, err, fault.UnknownFormat, "notes.txt")
+	attach(t, s, textFile("bin/program", "MZ"), textFile("other.sym", strings.ReplaceAll(string(content(t, otherFile)), "program", "other")))
+	if status := s.Modules()[0]; status.State != Missing || !strings.HasPrefix(status.Message, "bin/program: ") {
+		t.Errorf("a file with the module's name gives %+v", status)
+	}
 	wantSamples(t, attach(t, s, textFile("notes.txt", "hello"), textFile("empty", ""), symFile), chain3)
 }
 
