@@ -2,7 +2,7 @@ import { asError, fail } from '../error.ts';
 import type { ExportFormat, ExportOptions, Files, Profile, SymbolizeOptions } from '../types/api.ts';
 import type { Columns } from '../types/columns.ts';
 import type { Info, InfoOptions } from '../types/info.ts';
-import type { ModuleStatus, SymbolAnswer, SymbolRequest, SymbolResolver } from '../types/symbols.ts';
+import type { ModuleStatus, ResolvedSymbol, SymbolAnswer, SymbolRequest, SymbolResolver } from '../types/symbols.ts';
 import type { CompareRequest, Comparison, Selection, Summary, View, ViewRequest } from '../types/views.ts';
 import { assembleColumns, type ColumnsMessage } from './columns.ts';
 import type { Connection } from './connection.ts';
@@ -61,7 +61,7 @@ export class OpenProfile implements Profile {
         const addresses = [...request.addresses];
         try {
           const symbols = await resolver(request);
-          return symbols ? [{ lib, addresses, symbols }] : [];
+          return symbols ? [{ lib, addresses, symbols: Array.from(symbols, withoutNulls) }] : [];
         } catch (error) {
           throw asError(error, 'io', `the resolver failed for ${name}`);
         }
@@ -107,4 +107,11 @@ export class OpenProfile implements Profile {
     const [, [other]] = await after.#connection.call('aggregate', { other: question });
     return [before, { ...message, other }];
   }
+}
+
+/** A symbol server's JSON has null for what it does not know, where the core wants nothing. */
+function withoutNulls(symbol: ResolvedSymbol | null): ResolvedSymbol | null {
+  if (!symbol) return null;
+  const frames = symbol.frames.map((frame) => ({ function: frame.function ?? '', file: frame.file ?? '', line: frame.line ?? 0 }));
+  return { frames, start: symbol.start ?? null, size: symbol.size ?? 0 };
 }

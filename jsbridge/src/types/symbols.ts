@@ -3,10 +3,10 @@
 /** One function at an address. */
 export interface SymbolFrame {
   /** C++ and Rust names may be mangled. */
-  function: string;
-  file?: string;
+  function: string | null;
+  file?: string | null;
   /** In an outer frame, the line of the inlined call. */
-  line?: number;
+  line?: number | null;
 }
 
 /** What is known of one address. */
@@ -15,7 +15,7 @@ export interface ResolvedSymbol {
   frames: SymbolFrame[];
   /** Where that function's code begins, counted as the addresses are. */
   start?: number | null;
-  size?: number;
+  size?: number | null;
 }
 
 /** A binary that the profile has addresses in. An id is '' where the recording has none. */
