@@ -36,12 +36,17 @@ export function tracefold(...args) {
 /** Loads a file into a session of profiler-cli, and gives `use` a function that runs its commands. */
 export function withProfilerCli(file, use) {
   const env = { ...process.env, PROFILER_CLI_NO_SYMBOLICATE: '1', PROFILER_CLI_SESSION_DIR: newFolder() };
+  const call = (...args) => spawnSync(process.execPath, [join(root, 'node_modules/.bin/profiler-cli'), ...args, '--session', 's'], { ...capture, env });
   const run = (...args) => {
-    const { status, stdout, stderr } = spawnSync(process.execPath, [join(root, 'node_modules/.bin/profiler-cli'), ...args], { ...capture, env });
+    const { status, stdout, stderr } = call(...args);
     assert.equal(status, 0, `profiler-cli ${args.join(' ')}: ${stderr}${stdout}`);
     return stdout;
   };
-  run('load', file);
+  // `load` gives its daemon only 500 ms to start. On a busy machine it starts later.
+  let loaded = call('load', file);
+  const slow = loaded.stderr.includes('did not become ready');
+  for (let tries = 0; slow && loaded.status !== 0 && tries < 100; tries++) loaded = call('status');
+  assert.equal(loaded.status, 0, `profiler-cli load ${file}: ${loaded.stderr}${loaded.stdout}`);
   try {
     return use(run);
   } finally {
