@@ -12,7 +12,8 @@ export async function markers(paths: string[], flags: ListFlags & { search?: str
   const selection = selectionOf(flags);
   const view = await profile.view({ ...selection, markers: { search, area, summary: { count: json ? -1 : top }, rows: { count: top, brief: true } } });
   view.notices.forEach(tell);
-  const { count = 0, rows = [], summary } = view.markers ?? {};
+  const { count = 0, outside = 0, rows = [], summary } = view.markers ?? {};
+  if (outside > 0) tell(`Left out ${counted(outside, 'marker')} from before or after the recording; a --range includes such markers.`);
   const names = summary?.rows ?? [];
 
   async function* all(): AsyncGenerator<MarkerRow> {
