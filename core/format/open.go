@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tracefold/tracefold/core/edit"
 	"github.com/tracefold/tracefold/core/fault"
@@ -41,9 +42,16 @@ func Open(files []input.File, options input.Options) (*profile.Profile, []input.
 			return nil, nil, fault.InFile(err, c.name)
 		}
 	}
+	mixed, err := checkWeights(profiles, options.Weight)
+	if err != nil {
+		return nil, nil, err
+	}
 	p, err := combine(profiles, options.Keep)
 	if err != nil {
 		return nil, nil, err
+	}
+	if len(mixed) > 1 {
+		p.Notices = append(p.Notices, "The inputs weigh different things, which add up where their unit is the same: "+strings.Join(mixed, ", ")+".")
 	}
 	if options.Member == "" {
 		s.noteUnconverted(p)
@@ -73,6 +81,22 @@ func (c candidate) read(options input.Options) (p *profile.Profile, err error) {
 		first, _ = p.Span()
 	}
 	return edit.Range(p, first+span[0], first+span[1]), nil
+}
+
+// checkWeights refuses a wanted weight that no reader has looked for, unless it
+// is just the unit. It returns the kinds of weight that are in use.
+func checkWeights(profiles []*profile.Profile, wanted string) (kinds []string, err error) {
+	isUnit := false
+	for _, p := range profiles {
+		if len(p.Weights) > 0 && !slices.Contains(kinds, p.Weights[0]) {
+			kinds = append(kinds, p.Weights[0])
+		}
+		isUnit = isUnit || slices.ContainsFunc(p.Threads, func(t *profile.Thread) bool { return t.Samples.WeightType == wanted })
+	}
+	if wanted != "" && kinds == nil && !isUnit {
+		return nil, fault.New(fault.NotFound, "no weight is named %q: the %s format has no kinds of weight to choose from", wanted, profiles[0].Format)
+	}
+	return kinds, nil
 }
 
 func (s *survey) noteUnconverted(p *profile.Profile) {

@@ -18,7 +18,7 @@ const (
 	maxExpansion  = 64 << 30
 	// Members of a compressed tar stay in memory up to holdFreely in all. What
 	// cannot be read in any other way stays up to maxHeld.
-	holdFreely    = 512 << 20
+	holdFreely    = 128 << 20
 	maxHeld       = 1536 << 20
 	maxZstdWindow = 1 << 30
 )

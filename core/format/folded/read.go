@@ -112,21 +112,21 @@ func Read(file input.File, _ input.Options) (*profile.Profile, error) {
 func (r *reader) stack(text []byte) int32 {
 	stack := int32(profile.None)
 	// Some tools end each frame with the separator, the last one too.
-	for start, end := 0, 0; start < len(text) || start == 0; start = end + 1 {
+	for start := 0; start < len(text) || start == 0; {
 		// The likeliest callee is the first that the stack had, and needs no search.
 		if next := int(stack + 1); next < r.Stacks.Len() && r.Stacks.Prefix[next] == stack {
 			name := r.Strings.Get(r.Stacks.Frame[next])
-			if end = start + len(name); end < len(text) && text[end] == ';' && profile.SameText(name, sampled.View(text[start:end])) {
-				stack++
+			if end := start + len(name); end < len(text) && text[end] == ';' && profile.SameText(name, sampled.View(text[start:end])) {
+				stack, start = stack+1, end+1
 				continue
 			}
 		}
-		end = start + sampled.Index(text[start:], ';')
+		end := start + sampled.Index(text[start:], ';')
 		name := r.Strings.Intern(cmp.Or(sampled.View(text[start:end]), sampled.Unknown))
 		if int(name) == r.Frames.Len() {
 			r.addFrame(name)
 		}
-		stack = sampled.Child(r.Builder, stack, name)
+		stack, start = sampled.Child(r.Builder, stack, name), end+1
 	}
 	return stack
 }

@@ -81,7 +81,7 @@ func TestFrames(t *testing.T) {
 			"main|a+10f1; sum|a; sum|a; sum|a+131f; >step|a+131f; >>rotate|a+131f",
 		},
 		"source lines": {
-			sample + "\n\t 131f step+0x2f\n  hot.h:2 (inlined)\n\t 131f sum+0x2f (/bin/a)\n  my hot.c:16\n\t 10f2 main (/bin/a)\n  a[10f2]\n",
+			sample + "\n\t 131f step+0x2f\n  hot.h:2 (inlined)\n\t 131f sum+0x2f (/bin/a)\n  my hot.c:16\n\t 10f2 main (/bin/a)\n  a[10f2]",
 			"main|a+10f1; sum|a+131f|my hot.c:16; >step|a+131f|hot.h:2",
 		},
 		"spaces for tabs":    {"a\t7 [007] 5.9540:\t\t1 cycles:\n        6c4\tLock::unlock() (/libc.so)\n        535\tmain (/libc.so)\n", "main|libc.so+534; Lock::unlock()|libc.so+6c4"},

@@ -245,8 +245,9 @@ func (r *reader) endSample() {
 
 // endsEarly judges a last line that has no line end. Editors drop those too.
 func (r *reader) endsEarly() bool {
-	whole := bytes.HasSuffix(sampled.Trim(r.lines.Line), []byte(")"))
-	return !whole && r.frames.firstHasPath()
+	last := sampled.Trim(r.lines.Line)
+	isSource := len(r.lines.Line)-len(last) == 2 && len(r.chain) > 0
+	return !isSource && !bytes.HasSuffix(last, []byte(")")) && r.frames.firstHasPath()
 }
 
 func (r *reader) nameProcesses() {

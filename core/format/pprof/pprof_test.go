@@ -97,7 +97,8 @@ func TestDropFrames(t *testing.T) {
 
 func TestDamagedFiles(t *testing.T) {
 	data := encode(t, heap())
-	format.Refuses(t, data[:strings.Index(data, "kilobytes")], "", fault.Truncated, "ends in the middle")
+	before, _, _ := strings.Cut(data, "kilobytes")
+	format.Refuses(t, before, "", fault.Truncated, "ends in the middle")
 	format.Refuses(t, data+"\x12\xff\xff\xff\xff\xff\xff\xff\x7f", "", fault.Truncated, "ends in the middle")
 	format.Refuses(t, data+"\x07", "", fault.Malformed, "damaged")
 	source := heap()
@@ -106,6 +107,14 @@ func TestDamagedFiles(t *testing.T) {
 	source = heap()
 	source.Sample[1].Value = []int64{1}
 	format.Refuses(t, encode(t, source), "", fault.Malformed, "1 values")
+}
+
+func TestInlinesCannotMultiplyWithoutEnd(t *testing.T) {
+	source := heap()
+	inlined := source.Location[1]
+	inlined.Line = slices.Repeat(inlined.Line, 5_000)
+	source.Sample[0].Location = slices.Repeat(source.Location[1:2], 20_000)
+	format.Refuses(t, encode(t, source), "", fault.Limit, "inlined")
 }
 
 func TestLibraryReadsOurOutput(t *testing.T) {

@@ -14,6 +14,9 @@ import (
 	"github.com/tracefold/tracefold/core/profile"
 )
 
+// maxNodes keeps a small file from filling memory. docs/formats.md states it.
+const maxNodes = 100_000_000
+
 type reader struct {
 	*decoded
 	*sampled.Native
@@ -47,7 +50,11 @@ func Read(file input.File, options input.Options) (*profile.Profile, error) {
 		return nil, err
 	}
 	r.describe()
-	r.addSamples(chosen, r.expandStacks())
+	expanded, err := r.expandStacks()
+	if err != nil {
+		return nil, err
+	}
+	r.addSamples(chosen, expanded)
 	return r.Profile, r.err
 }
 
@@ -109,14 +116,20 @@ func (r *reader) addSamples(kind int, expanded []int32) {
 // expandStacks returns the stack of frames for each stack of locations. As in
 // pprof, a stack ends before a function that the profile asks to drop, unless
 // there are only such functions above it.
-func (r *reader) expandStacks() []int32 {
+func (r *reader) expandStacks() ([]int32, error) {
 	frames := make([][]int32, len(r.locations))
 	for i := range frames {
 		frames[i] = r.framesOf(i)
 	}
+	paths, nodes := &r.paths.Stacks, 0
+	for _, location := range paths.Frame {
+		nodes += len(frames[location])
+	}
+	if nodes > maxNodes {
+		return nil, fault.New(fault.Limit, "with its inlined frames the call tree would have %d nodes, and the limit is %d", nodes, maxNodes)
+	}
 	dropped := r.droppedFuncs()
 	const leading, kept, cut = 0, 1, 2
-	paths := &r.paths.Stacks
 	expanded, states := make([]int32, paths.Len()), make([]uint8, paths.Len())
 	for i, prefix := range paths.Prefix {
 		stack, state := int32(profile.None), uint8(leading)
@@ -134,7 +147,7 @@ func (r *reader) expandStacks() []int32 {
 		}
 		expanded[i], states[i] = stack, state
 	}
-	return expanded
+	return expanded, nil
 }
 
 func (r *reader) droppedFuncs() []bool {

@@ -18,15 +18,15 @@ type eventShape struct {
 
 func (r *reader) readEvent() (frame int32, at float64) {
 	var numbers [2]float64
-	closes, index := r.closed, 0.0
+	closes := r.closed
 	for range r.shapes {
 		if shape := r.shapes[closes]; shape.Shape != nil && r.s.Match(shape.Shape, numbers[:]) {
-			index, at, r.closed = numbers[shape.frame], numbers[1-shape.frame], closes
-			return r.frameOfEvent(index, at), at
+			at, r.closed = numbers[1-shape.frame], closes
+			return r.frameOfEvent(numbers[shape.frame], at), at
 		}
 		closes ^= 1
 	}
-	index, at = r.parseEvent()
+	index, at := r.parseEvent()
 	return r.frameOfEvent(index, at), at
 }
 
