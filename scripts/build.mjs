@@ -48,10 +48,10 @@ function goRuntime(id) {
 const id = buildId();
 rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist');
-run('go', ['build', '-trimpath', '-buildvcs=false', `-ldflags=-s -w -buildid= -X main.buildID=${id}`, '-o', 'dist/tracefold.wasm', './wasm'], {
-  GOOS: 'js',
-  GOARCH: 'wasm',
-});
+const linked = '.cache/linked.wasm';
+run('go', ['build', '-trimpath', '-buildvcs=false', `-ldflags=-buildid= -X main.buildID=${id}`, '-o', linked, './wasm'], { GOOS: 'js', GOARCH: 'wasm' });
+// NAMES=1 keeps the function names, which a profiler of the wasm shows.
+run('go', ['run', './scripts/relink', `-names=${Boolean(process.env.NAMES)}`, linked, 'dist/tracefold.wasm']);
 
 const common = { bundle: true, format: 'esm', outdir: 'dist', target: 'es2022', plugins: [goRuntime(id)], logLevel: 'warning' };
 await build({ ...common, entryPoints: { index: 'jsbridge/src/index.ts', worker: 'jsbridge/src/worker.ts' } });
