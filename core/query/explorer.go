@@ -158,6 +158,7 @@ func (e *explorer) describe(fn int32) Func {
 	f := Func{
 		Index: fn, Name: p.FuncName(fn), Resource: p.ResourceName(fn), File: p.FileName(fn),
 		Line: max(p.Funcs.Line[fn], 0), IsJS: p.Funcs.IsJS[fn] != 0, Match: e.matches != nil && e.matches(fn),
+		SharesName: e.stacks.SharesName(fn),
 	}
 	if short := shortName(f.Name); !f.IsJS && len(short) < len(f.Name) {
 		f.ShortName = short

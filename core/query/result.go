@@ -65,6 +65,8 @@ type Func struct {
 	Line      int32  `msg:"line,omitempty"`
 	IsJS      bool   `msg:"isJS,omitempty"`
 	Match     bool   `msg:"match,omitempty"`
+	// SharesName says that only Index selects this function alone.
+	SharesName bool `msg:"sharesName,omitempty"`
 }
 
 // Weights are the figures of a function or a node. In a comparison they are

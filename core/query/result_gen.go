@@ -1306,8 +1306,8 @@ func (z Completion) Msgsize() (s int) {
 func (z *Func) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(8)
-	var zb0001Mask uint8 /* 8 bits */
+	zb0001Len := uint32(9)
+	var zb0001Mask uint16 /* 9 bits */
 	_ = zb0001Mask
 	if z.ShortName == "" {
 		zb0001Len--
@@ -1332,6 +1332,10 @@ func (z *Func) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Match == false {
 		zb0001Len--
 		zb0001Mask |= 0x80
+	}
+	if z.SharesName == false {
+		zb0001Len--
+		zb0001Mask |= 0x100
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -1373,6 +1377,11 @@ func (z *Func) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "match"
 			o = append(o, 0xa5, 0x6d, 0x61, 0x74, 0x63, 0x68)
 			o = msgp.AppendBool(o, z.Match)
+		}
+		if (zb0001Mask & 0x100) == 0 { // if not omitted
+			// string "sharesName"
+			o = append(o, 0xaa, 0x73, 0x68, 0x61, 0x72, 0x65, 0x73, 0x4e, 0x61, 0x6d, 0x65)
+			o = msgp.AppendBool(o, z.SharesName)
 		}
 	}
 	return
@@ -1444,6 +1453,12 @@ func (z *Func) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Match")
 				return
 			}
+		case "sharesName":
+			z.SharesName, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "SharesName")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1458,7 +1473,7 @@ func (z *Func) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Func) Msgsize() (s int) {
-	s = 1 + 5 + msgp.Int32Size + 5 + msgp.StringPrefixSize + len(z.Name) + 10 + msgp.StringPrefixSize + len(z.ShortName) + 9 + msgp.StringPrefixSize + len(z.Resource) + 5 + msgp.StringPrefixSize + len(z.File) + 5 + msgp.Int32Size + 5 + msgp.BoolSize + 6 + msgp.BoolSize
+	s = 1 + 5 + msgp.Int32Size + 5 + msgp.StringPrefixSize + len(z.Name) + 10 + msgp.StringPrefixSize + len(z.ShortName) + 9 + msgp.StringPrefixSize + len(z.Resource) + 5 + msgp.StringPrefixSize + len(z.File) + 5 + msgp.Int32Size + 5 + msgp.BoolSize + 6 + msgp.BoolSize + 11 + msgp.BoolSize
 	return
 }
 
@@ -1802,8 +1817,8 @@ func (z *Neighbors) Msgsize() (s int) {
 func (z *PathRow) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(15)
-	var zb0001Mask uint16 /* 15 bits */
+	zb0001Len := uint32(16)
+	var zb0001Mask uint16 /* 16 bits */
 	_ = zb0001Mask
 	if z.ShortName == "" {
 		zb0001Len--
@@ -1829,20 +1844,24 @@ func (z *PathRow) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x80
 	}
+	if z.SharesName == false {
+		zb0001Len--
+		zb0001Mask |= 0x100
+	}
 	if z.Calls == nil {
 		zb0001Len--
-		zb0001Mask |= 0x400
+		zb0001Mask |= 0x800
 	}
 	if z.Before == nil {
 		zb0001Len--
-		zb0001Mask |= 0x1000
+		zb0001Mask |= 0x2000
 	}
 	if z.Change == nil {
 		zb0001Len--
-		zb0001Mask |= 0x2000
+		zb0001Mask |= 0x4000
 	}
 	// variable map header, size zb0001Len
-	o = append(o, 0x80|uint8(zb0001Len))
+	o = msgp.AppendMapHeader(o, zb0001Len)
 
 	// skip if no fields are to be emitted
 	if zb0001Len != 0 {
@@ -1882,13 +1901,18 @@ func (z *PathRow) MarshalMsg(b []byte) (o []byte, err error) {
 			o = append(o, 0xa5, 0x6d, 0x61, 0x74, 0x63, 0x68)
 			o = msgp.AppendBool(o, z.Match)
 		}
+		if (zb0001Mask & 0x100) == 0 { // if not omitted
+			// string "sharesName"
+			o = append(o, 0xaa, 0x73, 0x68, 0x61, 0x72, 0x65, 0x73, 0x4e, 0x61, 0x6d, 0x65)
+			o = msgp.AppendBool(o, z.SharesName)
+		}
 		// string "self"
 		o = append(o, 0xa4, 0x73, 0x65, 0x6c, 0x66)
 		o = msgp.AppendFloat64(o, z.Self)
 		// string "total"
 		o = append(o, 0xa5, 0x74, 0x6f, 0x74, 0x61, 0x6c)
 		o = msgp.AppendFloat64(o, z.Total)
-		if (zb0001Mask & 0x400) == 0 { // if not omitted
+		if (zb0001Mask & 0x800) == 0 { // if not omitted
 			// string "calls"
 			o = append(o, 0xa5, 0x63, 0x61, 0x6c, 0x6c, 0x73)
 			if z.Calls == nil {
@@ -1900,7 +1924,7 @@ func (z *PathRow) MarshalMsg(b []byte) (o []byte, err error) {
 		// string "category"
 		o = append(o, 0xa8, 0x63, 0x61, 0x74, 0x65, 0x67, 0x6f, 0x72, 0x79)
 		o = msgp.AppendInt32(o, z.Category)
-		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
 			// string "before"
 			o = append(o, 0xa6, 0x62, 0x65, 0x66, 0x6f, 0x72, 0x65)
 			if z.Before == nil {
@@ -1913,7 +1937,7 @@ func (z *PathRow) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+		if (zb0001Mask & 0x4000) == 0 { // if not omitted
 			// string "change"
 			o = append(o, 0xa6, 0x63, 0x68, 0x61, 0x6e, 0x67, 0x65)
 			if z.Change == nil {
@@ -2000,6 +2024,12 @@ func (z *PathRow) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			z.Match, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Match")
+				return
+			}
+		case "sharesName":
+			z.SharesName, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "SharesName")
 				return
 			}
 		case "self":
@@ -2104,7 +2134,7 @@ func (z *PathRow) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *PathRow) Msgsize() (s int) {
-	s = 1 + 5 + msgp.Int32Size + 5 + msgp.StringPrefixSize + len(z.Name) + 10 + msgp.StringPrefixSize + len(z.ShortName) + 9 + msgp.StringPrefixSize + len(z.Resource) + 5 + msgp.StringPrefixSize + len(z.File) + 5 + msgp.Int32Size + 5 + msgp.BoolSize + 6 + msgp.BoolSize + 5 + msgp.Float64Size + 6 + msgp.Float64Size + 6
+	s = 3 + 5 + msgp.Int32Size + 5 + msgp.StringPrefixSize + len(z.Name) + 10 + msgp.StringPrefixSize + len(z.ShortName) + 9 + msgp.StringPrefixSize + len(z.Resource) + 5 + msgp.StringPrefixSize + len(z.File) + 5 + msgp.Int32Size + 5 + msgp.BoolSize + 6 + msgp.BoolSize + 11 + msgp.BoolSize + 5 + msgp.Float64Size + 6 + msgp.Float64Size + 6
 	if z.Calls == nil {
 		s += msgp.NilSize
 	} else {
@@ -2217,8 +2247,8 @@ func (z *PathRows) Msgsize() (s int) {
 func (z *Row) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(14)
-	var zb0001Mask uint16 /* 14 bits */
+	zb0001Len := uint32(15)
+	var zb0001Mask uint16 /* 15 bits */
 	_ = zb0001Mask
 	if z.ShortName == "" {
 		zb0001Len--
@@ -2244,17 +2274,21 @@ func (z *Row) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x80
 	}
+	if z.SharesName == false {
+		zb0001Len--
+		zb0001Mask |= 0x100
+	}
 	if z.Calls == nil {
 		zb0001Len--
-		zb0001Mask |= 0x400
+		zb0001Mask |= 0x800
 	}
 	if z.Before == nil {
 		zb0001Len--
-		zb0001Mask |= 0x1000
+		zb0001Mask |= 0x2000
 	}
 	if z.Change == nil {
 		zb0001Len--
-		zb0001Mask |= 0x2000
+		zb0001Mask |= 0x4000
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -2297,13 +2331,18 @@ func (z *Row) MarshalMsg(b []byte) (o []byte, err error) {
 			o = append(o, 0xa5, 0x6d, 0x61, 0x74, 0x63, 0x68)
 			o = msgp.AppendBool(o, z.Match)
 		}
+		if (zb0001Mask & 0x100) == 0 { // if not omitted
+			// string "sharesName"
+			o = append(o, 0xaa, 0x73, 0x68, 0x61, 0x72, 0x65, 0x73, 0x4e, 0x61, 0x6d, 0x65)
+			o = msgp.AppendBool(o, z.SharesName)
+		}
 		// string "self"
 		o = append(o, 0xa4, 0x73, 0x65, 0x6c, 0x66)
 		o = msgp.AppendFloat64(o, z.Self)
 		// string "total"
 		o = append(o, 0xa5, 0x74, 0x6f, 0x74, 0x61, 0x6c)
 		o = msgp.AppendFloat64(o, z.Total)
-		if (zb0001Mask & 0x400) == 0 { // if not omitted
+		if (zb0001Mask & 0x800) == 0 { // if not omitted
 			// string "calls"
 			o = append(o, 0xa5, 0x63, 0x61, 0x6c, 0x6c, 0x73)
 			if z.Calls == nil {
@@ -2315,7 +2354,7 @@ func (z *Row) MarshalMsg(b []byte) (o []byte, err error) {
 		// string "category"
 		o = append(o, 0xa8, 0x63, 0x61, 0x74, 0x65, 0x67, 0x6f, 0x72, 0x79)
 		o = msgp.AppendInt32(o, z.Category)
-		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
 			// string "before"
 			o = append(o, 0xa6, 0x62, 0x65, 0x66, 0x6f, 0x72, 0x65)
 			if z.Before == nil {
@@ -2328,7 +2367,7 @@ func (z *Row) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+		if (zb0001Mask & 0x4000) == 0 { // if not omitted
 			// string "change"
 			o = append(o, 0xa6, 0x63, 0x68, 0x61, 0x6e, 0x67, 0x65)
 			if z.Change == nil {
@@ -2409,6 +2448,12 @@ func (z *Row) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			z.Match, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Match")
+				return
+			}
+		case "sharesName":
+			z.SharesName, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "SharesName")
 				return
 			}
 		case "self":
@@ -2494,7 +2539,7 @@ func (z *Row) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Row) Msgsize() (s int) {
-	s = 1 + 5 + msgp.Int32Size + 5 + msgp.StringPrefixSize + len(z.Name) + 10 + msgp.StringPrefixSize + len(z.ShortName) + 9 + msgp.StringPrefixSize + len(z.Resource) + 5 + msgp.StringPrefixSize + len(z.File) + 5 + msgp.Int32Size + 5 + msgp.BoolSize + 6 + msgp.BoolSize + 5 + msgp.Float64Size + 6 + msgp.Float64Size + 6
+	s = 1 + 5 + msgp.Int32Size + 5 + msgp.StringPrefixSize + len(z.Name) + 10 + msgp.StringPrefixSize + len(z.ShortName) + 9 + msgp.StringPrefixSize + len(z.Resource) + 5 + msgp.StringPrefixSize + len(z.File) + 5 + msgp.Int32Size + 5 + msgp.BoolSize + 6 + msgp.BoolSize + 11 + msgp.BoolSize + 5 + msgp.Float64Size + 6 + msgp.Float64Size + 6
 	if z.Calls == nil {
 		s += msgp.NilSize
 	} else {
@@ -3467,8 +3512,8 @@ func (z *TreeResults) Msgsize() (s int) {
 func (z *TreeRow) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(19)
-	var zb0001Mask uint32 /* 19 bits */
+	zb0001Len := uint32(20)
+	var zb0001Mask uint32 /* 20 bits */
 	_ = zb0001Mask
 	if z.ShortName == "" {
 		zb0001Len--
@@ -3494,17 +3539,21 @@ func (z *TreeRow) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x80
 	}
+	if z.SharesName == false {
+		zb0001Len--
+		zb0001Mask |= 0x100
+	}
 	if z.Calls == nil {
 		zb0001Len--
-		zb0001Mask |= 0x400
+		zb0001Mask |= 0x800
 	}
 	if z.Before == nil {
 		zb0001Len--
-		zb0001Mask |= 0x1000
+		zb0001Mask |= 0x2000
 	}
 	if z.Change == nil {
 		zb0001Len--
-		zb0001Mask |= 0x2000
+		zb0001Mask |= 0x4000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -3547,13 +3596,18 @@ func (z *TreeRow) MarshalMsg(b []byte) (o []byte, err error) {
 			o = append(o, 0xa5, 0x6d, 0x61, 0x74, 0x63, 0x68)
 			o = msgp.AppendBool(o, z.Match)
 		}
+		if (zb0001Mask & 0x100) == 0 { // if not omitted
+			// string "sharesName"
+			o = append(o, 0xaa, 0x73, 0x68, 0x61, 0x72, 0x65, 0x73, 0x4e, 0x61, 0x6d, 0x65)
+			o = msgp.AppendBool(o, z.SharesName)
+		}
 		// string "self"
 		o = append(o, 0xa4, 0x73, 0x65, 0x6c, 0x66)
 		o = msgp.AppendFloat64(o, z.Self)
 		// string "total"
 		o = append(o, 0xa5, 0x74, 0x6f, 0x74, 0x61, 0x6c)
 		o = msgp.AppendFloat64(o, z.Total)
-		if (zb0001Mask & 0x400) == 0 { // if not omitted
+		if (zb0001Mask & 0x800) == 0 { // if not omitted
 			// string "calls"
 			o = append(o, 0xa5, 0x63, 0x61, 0x6c, 0x6c, 0x73)
 			if z.Calls == nil {
@@ -3565,7 +3619,7 @@ func (z *TreeRow) MarshalMsg(b []byte) (o []byte, err error) {
 		// string "category"
 		o = append(o, 0xa8, 0x63, 0x61, 0x74, 0x65, 0x67, 0x6f, 0x72, 0x79)
 		o = msgp.AppendInt32(o, z.Category)
-		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
 			// string "before"
 			o = append(o, 0xa6, 0x62, 0x65, 0x66, 0x6f, 0x72, 0x65)
 			if z.Before == nil {
@@ -3578,7 +3632,7 @@ func (z *TreeRow) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+		if (zb0001Mask & 0x4000) == 0 { // if not omitted
 			// string "change"
 			o = append(o, 0xa6, 0x63, 0x68, 0x61, 0x6e, 0x67, 0x65)
 			if z.Change == nil {
@@ -3674,6 +3728,12 @@ func (z *TreeRow) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			z.Match, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Match")
+				return
+			}
+		case "sharesName":
+			z.SharesName, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "SharesName")
 				return
 			}
 		case "self":
@@ -3789,7 +3849,7 @@ func (z *TreeRow) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *TreeRow) Msgsize() (s int) {
-	s = 3 + 5 + msgp.Int32Size + 5 + msgp.StringPrefixSize + len(z.Name) + 10 + msgp.StringPrefixSize + len(z.ShortName) + 9 + msgp.StringPrefixSize + len(z.Resource) + 5 + msgp.StringPrefixSize + len(z.File) + 5 + msgp.Int32Size + 5 + msgp.BoolSize + 6 + msgp.BoolSize + 5 + msgp.Float64Size + 6 + msgp.Float64Size + 6
+	s = 3 + 5 + msgp.Int32Size + 5 + msgp.StringPrefixSize + len(z.Name) + 10 + msgp.StringPrefixSize + len(z.ShortName) + 9 + msgp.StringPrefixSize + len(z.Resource) + 5 + msgp.StringPrefixSize + len(z.File) + 5 + msgp.Int32Size + 5 + msgp.BoolSize + 6 + msgp.BoolSize + 11 + msgp.BoolSize + 5 + msgp.Float64Size + 6 + msgp.Float64Size + 6
 	if z.Calls == nil {
 		s += msgp.NilSize
 	} else {

@@ -14,7 +14,7 @@ type Source struct {
 	// sameFunc leads from each function to the first that no user could tell
 	// from it, such as the same script's function in another process.
 	sameFunc []int32
-	// nameUses counts, up to 2, the functions that each string names.
+	// nameUses counts, up to 2, the distinct functions that each string names.
 	nameUses []uint8
 }
 
@@ -35,7 +35,19 @@ func NewSource(p *profile.Profile) *Source {
 	for _, name := range p.Funcs.Name {
 		uses[name] = min(uses[name]+1, 2)
 	}
-	return &Source{Profile: p, Category: category, sameFunc: sameFuncs(p, uses), nameUses: uses}
+	same := sameFuncs(p, uses)
+	clear(uses)
+	for fn, name := range p.Funcs.Name {
+		if same[fn] == int32(fn) {
+			uses[name] = min(uses[name]+1, 2)
+		}
+	}
+	return &Source{Profile: p, Category: category, sameFunc: same, nameUses: uses}
+}
+
+// SharesName reports whether func= with this function's name matches another too.
+func (s *Stacks) SharesName(fn int32) bool {
+	return int(fn) < len(s.source.sameFunc) && s.source.nameUses[s.source.Profile.Funcs.Name[fn]] > 1
 }
 
 func sameFuncs(p *profile.Profile, uses []uint8) []int32 {

@@ -170,6 +170,8 @@ export interface Func {
   isJS?: boolean;
   /** Whether the request's `search` matches. */
   match?: boolean;
+  /** Another function has the same name, so only the index selects this one alone. */
+  sharesName?: boolean;
 }
 
 export interface Weights {
