@@ -3,6 +3,7 @@ package marker
 import (
 	"bytes"
 	"math/bits"
+	"slices"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -136,7 +137,7 @@ const (
 func (f *finder) mark(payloads *profile.Texts, cells []verdict, value verdict) {
 	blocks := make([][]bool, len(payloads.Chunks()))
 	for i, chunk := range payloads.Chunks() {
-		blocks[i] = make([]bool, len(chunk)>>blockBits+1)
+		blocks[i] = make([]bool, len(chunk)>>blockBits+8)
 		for from := 0; from < len(chunk); from += scanSize {
 			f.markBlocks(chunk[:min(from+scanSize+len(f.lower), len(chunk))], from, blocks[i])
 		}
@@ -152,13 +153,19 @@ func (f *finder) markBlocks(json []byte, from int, blocks []bool) {
 	}
 }
 
+// markSpans stays a call, so that it reaches the engine's faster tier.
+//
+//go:noinline
 func markSpans(spans []profile.TextSpan, blocks [][]bool, cells []verdict, value verdict) {
 	for i, span := range spans {
-		for _, found := range blocks[span.Chunk][span.Start>>blockBits : span.End>>blockBits+1] {
-			if found {
+		own := blocks[span.Chunk]
+		// Most payloads take at most eight blocks, which one word holds.
+		if first, last := int(span.Start>>blockBits), int(span.End>>blockBits); last-first < 8 {
+			if wordAt(unsafe.Pointer(&own[first]), 0)<<(uint(7-last+first)*8&63) != 0 {
 				cells[i] = value
-				break
 			}
+		} else if slices.Contains(own[first:last+1], true) {
+			cells[i] = value
 		}
 	}
 }

@@ -106,7 +106,7 @@ func (ipc *ipcIndex) add(r *payloadReader, thread, row, pid int32) {
 		from, to = to, from
 	}
 	series := ipc.series.Intern(ipc.channels.Intern(from, to, index), ipc.texts.InternBytes(messageType), index)
-	ph.message = ipc.numbers.Intern(series, ipc.texts.InternBytes(number), int32(len(ipc.messages)))
+	ph.message = ipc.numbers.Intern(series, ipc.sequenceNumber(number), int32(len(ipc.messages)))
 	if int(ph.message) == len(ipc.messages) {
 		ipc.messages = profile.Push(ipc.messages, [ipcSteps]int32{profile.None, profile.None, profile.None, profile.None, profile.None})
 	}
@@ -114,6 +114,17 @@ func (ipc *ipcIndex) add(r *payloadReader, thread, row, pid int32) {
 		*slot = index
 	}
 	ipc.phases = append(ipc.phases, ph)
+}
+
+// sequenceNumber is quicker than interning for the usual number. Any other text gets a negative one.
+func (ipc *ipcIndex) sequenceNumber(text []byte) (number int32) {
+	for i, c := range text {
+		if c-'0' > 9 || i == 9 {
+			return -1 - ipc.texts.InternBytes(text)
+		}
+		number = 10*number + int32(c-'0')
+	}
+	return number
 }
 
 // stands reports whether a phase stands for its message in its thread. The

@@ -90,6 +90,9 @@ func (o *order) partition(entries []entry, near int) int {
 	return lesser
 }
 
+// moveLesser stays a call, so that it reaches the engine's faster tier.
+//
+//go:noinline
 func moveLesser(entries []entry, from, lesser int, pivot entry) int {
 	for i := from; i < len(entries); i++ {
 		if e := entries[i]; e.key < pivot.key || (e.key == pivot.key && e.id < pivot.id) {
