@@ -146,6 +146,10 @@ func (r *reader) tidy(s *jsonscan.Scanner, text []byte) ([]byte, []jsonscan.Memb
 // takeCause returns the stack of a payload's cause, and the payload with
 // profile.CauseEnd in its place.
 func (pr *payloadReader) takeCause(s *jsonscan.Scanner, text []byte, members []jsonscan.Member, causeAt int) ([]byte, int32) {
+	if before, stack, ok := cutLastStack(text); ok && causeAt == len(members)-1 {
+		pr.text = append(append(pr.text[:0], before...), profile.CauseEnd...)
+		return pr.text, stack
+	}
 	causeText, causeMembers := pr.inner.Reset(members[causeAt].Value(text), 0).Members()
 	stackAt := slices.IndexFunc(causeMembers, func(m jsonscan.Member) bool { return string(m.Key(causeText)) == "stack" })
 	if stackAt < 0 {
@@ -162,6 +166,22 @@ func (pr *payloadReader) takeCause(s *jsonscan.Scanner, text []byte, members []j
 	pr.text = append(appendOthers(pr.text[:0], text, members, causeAt), `"cause":`...)
 	pr.text = append(appendOthers(pr.text, causeText, causeMembers, stackAt), profile.CauseEnd...)
 	return pr.text, stack
+}
+
+// cutLastStack splits a payload that ends as Firefox Profiler ends those with a
+// cause: in an object whose last member is "stack", a whole number.
+func cutLastStack(text []byte) (before []byte, stack int32, ok bool) {
+	const key, mostDigits = `,"stack":`, 9
+	end := len(text) - len("}}")
+	start := end
+	for scale := int32(1); text[start-1]-'0' < 10 && end-start < mostDigits; scale *= 10 {
+		start--
+		stack += scale * int32(text[start]-'0')
+	}
+	if start == end || start < len(key) || !profile.SameText(profile.AsString(text[start-len(key):start]), key) {
+		return nil, 0, false
+	}
+	return text[:start-len(key)+1], stack, true
 }
 
 // appendOthers opens an object with all members but one, each with a comma after it.

@@ -23,8 +23,8 @@ func TracingSchemas(p *profile.Profile) {
 	}
 	p.Meta.Schemas = slices.DeleteFunc(p.Meta.Schemas, func(s profile.Schema) bool { return s.Name == upstreamTracingCC })
 
-	isTracing, mentionsCC := OfType(p, tracing), Mentioning(p, "CC")
-	mayBeCC := func(m *profile.Markers, row int) bool { return isTracing(m, row) && mentionsCC(m, row) }
+	tracingType, mentionsCC := p.Strings.Find(tracing), Mentioning(p, "CC")
+	mayBeCC := func(m *profile.Markers, row int) bool { return m.Type[row] == tracingType && mentionsCC(m, row) }
 	hasCCSchema := p.Meta.Schema("CC") != nil
 	for _, t := range p.Threads {
 		if usesType(p, t, tracing) {
