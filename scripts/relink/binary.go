@@ -11,6 +11,7 @@ const (
 	opBlock       = 0x02
 	opLoop        = 0x03
 	opIf          = 0x04
+	opElse        = 0x05
 	opEnd         = 0x0b
 	opBr          = 0x0c
 	opBrIf        = 0x0d
@@ -20,6 +21,8 @@ const (
 	opCallTable   = 0x11
 	opLocalGet    = 0x20
 	opLocalSet    = 0x21
+	opLocalTee    = 0x22
+	opGlobalGet   = 0x23
 	opGlobalSet   = 0x24
 	opFirstLoad   = 0x28
 	opI64Store    = 0x37
@@ -31,7 +34,10 @@ const (
 	opF32Const    = 0x43
 	opF64Const    = 0x44
 	opI32Eqz      = 0x45
+	opI32LtU      = 0x49
+	opI32Add      = 0x6a
 	opI32Sub      = 0x6b
+	opI32ShrU     = 0x76
 	opLastNumeric = 0xc4
 	opPrefixed    = 0xfc
 

@@ -48,7 +48,7 @@ type function struct {
 }
 
 // loadSP starts each function that follows Go's calling convention.
-var loadSP = []byte{0x23, 0, opLocalSet, 1}
+var loadSP = []byte{opGlobalGet, 0, opLocalSet, 1}
 
 func parseFunction(body []byte, known runtimeFuncs) (*function, bool) {
 	c := cursor{data: body}
@@ -177,7 +177,7 @@ func (p *parser) plain(in instruction) {
 }
 
 // makeRoom precedes the return address of each call: SP -= 8, then get SP.
-var makeRoom = []byte{opLocalGet, 1, opI32Const, 8, opI32Sub, 0x22, 1, opGlobalSet, 0, opLocalGet, 1}
+var makeRoom = []byte{opLocalGet, 1, opI32Const, 8, opI32Sub, opLocalTee, 1, opGlobalSet, 0, opLocalGet, 1}
 
 func (p *parser) pushesReturnAddress() bool {
 	const instructions = 6

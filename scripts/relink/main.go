@@ -41,5 +41,6 @@ func relink(in []byte, keepNames bool) []byte {
 			m.bodies[i] = f.emit()
 		}
 	}
+	m.growInSteps()
 	return m.encode(keepNames)
 }

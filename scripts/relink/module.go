@@ -7,6 +7,7 @@ import (
 
 const (
 	customSection = 0
+	importSection = 2
 	codeSection   = 10
 	dataSection   = 11
 	headerSize    = 8
@@ -20,6 +21,7 @@ type section struct {
 type module struct {
 	header   []byte
 	sections []section
+	imports  int
 	bodies   [][]byte
 	indexes  map[string]int
 }
@@ -31,11 +33,14 @@ func parseModule(data []byte) *module {
 		s := section{c.take(1)[0], c.sized()}
 		m.sections = append(m.sections, s)
 		content := cursor{data: s.content}
-		if s.id == codeSection {
+		switch {
+		case s.id == importSection:
+			m.imports = content.unsigned()
+		case s.id == codeSection:
 			for range content.unsigned() {
 				m.bodies = append(m.bodies, content.sized())
 			}
-		} else if s.id == customSection && string(content.sized()) == "name" {
+		case s.id == customSection && string(content.sized()) == "name":
 			content.take(1)
 			names := cursor{data: content.sized()}
 			for range names.unsigned() {
