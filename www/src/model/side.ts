@@ -1,0 +1,80 @@
+// One open profile, and what is known of it for as long as it is open.
+
+import { list, open, type Entry, type Info, type NamedContent, type Profile, type Progress, type ThreadActivity } from 'tracefold';
+import { download } from './files.ts';
+import type { Source } from './state.ts';
+import { baseName } from './text.ts';
+
+export interface Side {
+  source: Source;
+  name: string;
+  profile: Profile;
+  info: Info;
+  /** The profiles that the source holds. */
+  entries: Entry[];
+  /** In the order of their indexes. */
+  threads: ThreadActivity[];
+  duration: number;
+  /** Whether the categories tell anything apart. */
+  hasCategories: boolean;
+}
+
+export interface Task {
+  signal: AbortSignal;
+  onProgress: (progress: Progress) => void;
+}
+
+// Both go by a source's list of files or URLs, which its variants with another member or weight share.
+const downloads = new WeakMap<object, NamedContent[]>();
+const addedSymbols = new WeakMap<object, NamedContent[]>();
+
+async function fetched(urls: string[] = [], { signal, onProgress }: Task): Promise<NamedContent[]> {
+  const files = downloads.get(urls) ?? (await download(urls, signal, onProgress));
+  downloads.set(urls, files);
+  return files;
+}
+
+const listOf = (source: Source): object => source.files ?? source.urls ?? source;
+
+/** Makes the symbols apply again whenever the source is opened anew. */
+export function rememberSymbols(source: Source, files: NamedContent[]): void {
+  addedSymbols.set(listOf(source), [...(addedSymbols.get(listOf(source)) ?? []), ...files]);
+}
+
+function nameOf(source: Source, entries: Entry[]): string {
+  if (source.member) return baseName(source.member);
+  return baseName(entries[0]?.name ?? 'profile') + (entries.length > 1 ? ` and ${entries.length - 1} more` : '');
+}
+
+/** Returns the profiles to choose from, if the source holds several and names none. */
+export async function openSide(source: Source, task: Task): Promise<Side | Entry[]> {
+  const files = source.files ?? (await fetched(source.urls, task));
+  const symbols = [...(await fetched(source.symbolsURLs, task)), ...(addedSymbols.get(listOf(source)) ?? [])];
+  // Most sources hold one profile, so reading does not wait for the list.
+  const unwanted = new AbortController();
+  const signal = AbortSignal.any([task.signal, unwanted.signal]);
+  const opening = open(files, { symbols, member: source.member, weight: source.weight, signal, onProgress: task.onProgress });
+  opening.catch(() => undefined);
+  const discard = (): void => {
+    unwanted.abort();
+    opening.then((profile) => profile.close()).catch(() => undefined);
+  };
+  task.signal.addEventListener('abort', discard);
+  try {
+    const entries = await list(files, { signal });
+    if (entries.length > 1 && source.member === undefined) {
+      discard();
+      return entries;
+    }
+    const profile = await opening;
+    const [info, { activity = [], duration }] = await Promise.all([profile.info(), profile.view({ activity: { width: 32 } })]);
+    const categories = new Set(activity.flatMap(({ graphs }) => graphs.map(({ category }) => category)));
+    const threads = activity.toSorted((a, b) => a.thread - b.thread);
+    return { source, name: nameOf(source, entries), profile, info, entries, threads, duration, hasCategories: categories.size > 1 };
+  } catch (error) {
+    discard();
+    throw error;
+  } finally {
+    task.signal.removeEventListener('abort', discard);
+  }
+}
