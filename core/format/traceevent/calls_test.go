@@ -118,6 +118,9 @@ func TestAnyOrderGivesOneTree(t *testing.T) {
 }
 
 func TestKeep(t *testing.T) {
+	unmatched := traceOf("B b 0, E b 2, B b 4, E a 4, B a 6, E c 6")
+	expect(t, "pairing", profiletest.Folded(openWith(t, unmatched, input.Options{Keep: input.Keep{Range: &[2]float64{4, 7}}})), "b 2\n")
+
 	events, _ := randomTrace(rand.New(rand.NewPCG(5, 6)), 400)
 	const name = `,{"ph":"M","name":"thread_name","pid":1,"tid":2,"args":{"name":"worker"}}]`
 	whole := open(t, "["+strings.Join(events, ",")+name)
@@ -126,5 +129,28 @@ func TestKeep(t *testing.T) {
 		p := openWith(t, text, input.Options{Keep: input.Keep{Threads: []string{"worker"}, Range: &[2]float64{0.5, 1.2}}})
 		expect(t, "calls", callsOf(p), callsOf(want))
 		expect(t, "tree", profiletest.Folded(p), profiletest.Folded(want))
+	}
+}
+
+// Any jumble of events gives a valid profile that loses no call, survives
+// export, and is the same under a range as when it is cut afterwards.
+func TestJumbles(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 200 {
+		events, begun, now := []string{"X a 0 0"}, 1, 0
+		for range random.IntN(14) {
+			phase, name := "BBEEEXbei"[random.IntN(9)], "abc-"[random.IntN(4)]
+			if now += random.IntN(3); random.IntN(20) == 0 {
+				now = random.IntN(10)
+			}
+			events = append(events, fmt.Sprintf("%c %c %d %d", phase, name, now, random.IntN(6)))
+			begun += int(profile.Flag(phase == 'B' || phase == 'X'))
+		}
+		what := strings.Join(events, ", ")
+		p := open(t, traceOf(what))
+		expect(t, what, fmt.Sprint(p.Threads[0].Calls.Len()), fmt.Sprint(begun))
+		expect(t, what+", exported", profiletest.Folded(open(t, export(t, p))), profiletest.Folded(p))
+		part := openWith(t, traceOf(what), input.Options{Keep: input.Keep{Range: &[2]float64{4, 7}}})
+		expect(t, what+", in a range", profiletest.Folded(part), profiletest.Folded(edit.Range(p, 4, 7)))
 	}
 }

@@ -54,6 +54,6 @@ func (r *reader) skipsEdge(t *thread, edge row) bool {
 		return false
 	}
 	t.calls.n--
-	t.edges--
+	t.edges, t.matched = t.edges-1, true
 	return true
 }

@@ -35,7 +35,7 @@ func (p *pairer) pair(t *thread) {
 	p.t, p.written, p.passed = t, 0, map[int32][]openCall{}
 	t.calls.sort()
 	t.depths = make([]int32, 0, t.calls.n-t.edges/2)
-	p.anonymous = p.namesNeverMatch()
+	p.anonymous = !t.matched && p.namesNeverMatch()
 	for i := 0; i < t.calls.n; i += batch {
 		p.pairRows(i, min(i+batch, t.calls.n))
 	}
@@ -46,7 +46,7 @@ func (p *pairer) pair(t *thread) {
 }
 
 // namesNeverMatch tells a producer that gives its ends names of their own, as
-// the format allows: it has an E for each B, and none of a name that has begun.
+// the format allows: it has an E for each B, and each has a name that has not begun.
 func (p *pairer) namesNeverMatch() bool {
 	begun, balance := map[int32]bool{}, 0
 	for i, left := 0, p.t.edges; left > 0; i++ {
@@ -56,7 +56,7 @@ func (p *pairer) namesNeverMatch() bool {
 			balance, left = balance+1, left-1
 		case closing:
 			name := p.sites.list[r.site].name
-			if balance, left = balance-1, left-1; balance < 0 || begun[name] || p.Strings.Get(name) == calls.Scheduled {
+			if balance, left = balance-1, left-1; balance < 0 || name == profile.None || begun[name] || p.Strings.Get(name) == calls.Scheduled {
 				return false
 			}
 		}

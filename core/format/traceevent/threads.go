@@ -24,6 +24,8 @@ type thread struct {
 	// shuffled is set if its B and E events are not in time order. A survey finds out.
 	shuffled bool
 	lastEdge int64
+	// matched is set once a pair of them has been left out.
+	matched bool
 
 	// calls holds B, E and X events, of which edges are B or E.
 	calls log
