@@ -14,10 +14,11 @@ type quick struct {
 	steps int
 
 	substitutions []substitution
-	// arguments holds those of each template that is being read. A parameter
-	// refers to one in scope.
-	arguments, elements []piece
-	scope               argumentList
+	// arguments holds those of each template that has been read, elements those
+	// of each pack, and unfinished the lists that are still being read. A
+	// template parameter refers to an argument in scope.
+	arguments, elements, unfinished []piece
+	scope                           argumentList
 	// replaying is set while text is read a second time, and adds no substitutions.
 	replaying bool
 	// dependent is set by each template parameter.
@@ -71,7 +72,8 @@ func viaQuick(mangled string) (name string, ok bool) {
 	}()
 	*q = quick{
 		in: mangled, at: 2, element: noPack,
-		out: q.out[:0], substitutions: q.substitutions[:0], arguments: q.arguments[:0], elements: q.elements[:0],
+		out: q.out[:0], substitutions: q.substitutions[:0],
+		arguments: q.arguments[:0], elements: q.elements[:0], unfinished: q.unfinished[:0],
 	}
 	q.encoding(false)
 	q.require(q.at == len(q.in))

@@ -230,8 +230,7 @@ func (q *quick) templateArguments() argumentList {
 		q.write(" ")
 	}
 	q.out = append(q.out, '<')
-	var few [8]piece
-	own := q.argumentsToEnd(few[:0])
+	own := q.argumentsToEnd()
 	if q.require(len(own) > 0); q.lastByte() == '>' {
 		q.out = append(q.out, ' ')
 	}
@@ -241,12 +240,16 @@ func (q *quick) templateArguments() argumentList {
 	return argumentList{len(q.arguments) - len(own), len(own)}
 }
 
-func (q *quick) argumentsToEnd(own []piece) []piece {
+// argumentsToEnd returns a list that lasts until more is read.
+func (q *quick) argumentsToEnd() (own []piece) {
+	first := len(q.unfinished)
 	for start := len(q.out); !q.accept('E'); {
 		before := q.separate(start)
-		own = append(own, q.templateArgument())
+		argument := q.templateArgument()
+		q.unfinished = append(q.unfinished, argument)
 		q.dropEmpty(start, before)
 	}
+	own, q.unfinished = q.unfinished[first:], q.unfinished[:first]
 	return own
 }
 
@@ -261,8 +264,7 @@ func (q *quick) templateArgument() piece {
 		q.member()
 		p.kind = value
 	case q.accept('J'):
-		var few [4]piece
-		own := q.argumentsToEnd(few[:0])
+		own := q.argumentsToEnd()
 		q.elements = append(q.elements, own...)
 		return piece{len(q.elements) - len(own), len(q.elements), shape{kind: pack}}
 	default:
