@@ -99,8 +99,12 @@ func (t Table) Validate(sizes *[RefCount]int) error {
 // firstOutside returns the first row that is not in [-below, size), or None.
 func firstOutside(column []int32, below int32, size int) int {
 	limit := uint32(size) + uint32(below)
-	for i, cell := range column {
-		if uint32(cell+below) >= limit {
+	i := 0
+	for i+blockSize <= len(column) && allInside((*[blockSize]int32)(column[i:]), below, limit) {
+		i += blockSize
+	}
+	for ; i < len(column); i++ {
+		if uint32(column[i]+below) >= limit {
 			return i
 		}
 	}
@@ -108,10 +112,39 @@ func firstOutside(column []int32, below int32, size int) int {
 }
 
 func firstNotFinite(column []float64) int {
-	for i, cell := range column {
-		if !(math.Abs(cell) <= math.MaxFloat64) {
+	i := 0
+	for i+blockSize <= len(column) && allFinite((*[blockSize]float64)(column[i:])) {
+		i += blockSize
+	}
+	for ; i < len(column); i++ {
+		if !(math.Abs(column[i]) <= math.MaxFloat64) {
 			return i
 		}
 	}
 	return None
+}
+
+// Long columns are checked in blocks, by calls that the engine can optimize on
+// the way, and four cells at a time, since a turn of a loop is dear in WebAssembly.
+const blockSize = 1024
+
+//go:noinline
+func allInside(block *[blockSize]int32, below int32, limit uint32) bool {
+	last, signs := int64(limit)-1, int64(0)
+	for i := 0; i < blockSize-3; i += 4 {
+		signs |= (last - int64(uint32(block[i]+below))) | (last - int64(uint32(block[i+1]+below))) |
+			(last - int64(uint32(block[i+2]+below))) | (last - int64(uint32(block[i+3]+below)))
+	}
+	return signs >= 0
+}
+
+// allFinite may also fail on finite cells whose sum overflows.
+//
+//go:noinline
+func allFinite(block *[blockSize]float64) bool {
+	sum := 0.0
+	for i := 0; i < blockSize-3; i += 4 {
+		sum += (block[i] + block[i+1]) + (block[i+2] + block[i+3])
+	}
+	return math.Abs(sum) <= math.MaxFloat64
 }
