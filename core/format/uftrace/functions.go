@@ -98,7 +98,7 @@ func (r *recording) unnamedFunction(space *addressSpace, at place) *function {
 	lib := int32(profile.None)
 	if m := at.module; m != nil {
 		if lib = r.libOf(m); m.symbolFile == "" {
-			r.dir.notice(path.Base(m.path)+".sym", "is missing; the functions of %s show as addresses until it is added for its symbols", m.path)
+			r.dir.notice(path.Base(m.path)+".sym", "is missing; the functions of %s have names only if that file is given as symbols", m.path)
 		}
 	} else if p := space.program; p != nil && !p.complete {
 		r.dir.notice(p.mapName, "is cut off; some functions show as addresses")
