@@ -19,7 +19,7 @@ type Opening struct {
 	Open []int32
 	// All opens a node and those below it.
 	All *int32
-	// Heaviest opens the heaviest path.
+	// Heaviest opens the heaviest path that is not idle.
 	Heaviest bool
 	// Reveal opens the ancestors of a node.
 	Reveal int32
@@ -57,13 +57,24 @@ func (t *Tree) Outline(opening Opening) *Outline {
 		}
 	}
 	if opening.Heaviest {
-		for node, _ := t.children(0); int(node) < len(t.nodes) && t.nodes[node].HasChildren && t.nodes[node].Depth < maxHeaviest; {
+		for node := t.busiestChild(0); int(node) < len(t.nodes) && t.nodes[node].HasChildren && t.nodes[node].Depth < maxHeaviest; {
 			o.force(t.id(node))
-			node, _ = t.children(node)
+			node = t.busiestChild(node)
 		}
 	}
 	o.walk(opening)
 	return o
+}
+
+// busiestChild returns the heaviest child that is not idle, or else the heaviest.
+func (t *Tree) busiestChild(parent int32) int32 {
+	from, to := t.children(parent)
+	for node := from; node < to; node++ {
+		if t.Profile.Meta.Categories[t.nodes[node].Category].Color != profile.IdleColor {
+			return node
+		}
+	}
+	return from
 }
 
 func (o *Outline) isOpen(id int32) bool { return int(id) < len(o.open) && o.open[id] }

@@ -25,6 +25,8 @@ type View struct {
 	Traced bool   `msg:"traced"`
 	// Duration is that of the whole profile, in ms.
 	Duration float64 `msg:"duration"`
+	// Recorded is the start and end of the recording, if markers reach beyond it.
+	Recorded []float64 `msg:"recorded,omitempty"`
 	// Threads were counted; those in LeftOut have another unit.
 	Threads []int32 `msg:"threads"`
 	LeftOut []int32 `msg:"leftOut"`

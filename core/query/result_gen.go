@@ -4003,48 +4003,52 @@ func (z *TreeRows) Msgsize() (s int) {
 func (z *View) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(20)
-	var zb0001Mask uint32 /* 20 bits */
+	zb0001Len := uint32(21)
+	var zb0001Mask uint32 /* 21 bits */
 	_ = zb0001Mask
-	if z.Tree == nil {
+	if z.Recorded == nil {
 		zb0001Len--
-		zb0001Mask |= 0x400
+		zb0001Mask |= 0x40
 	}
-	if z.Functions == nil {
+	if z.Tree == nil {
 		zb0001Len--
 		zb0001Mask |= 0x800
 	}
-	if z.Flame == nil {
+	if z.Functions == nil {
 		zb0001Len--
 		zb0001Mask |= 0x1000
 	}
-	if z.Path == nil {
+	if z.Flame == nil {
 		zb0001Len--
 		zb0001Mask |= 0x2000
 	}
-	if z.Completions == nil {
+	if z.Path == nil {
 		zb0001Len--
 		zb0001Mask |= 0x4000
 	}
-	if z.Neighbors == nil {
+	if z.Completions == nil {
 		zb0001Len--
 		zb0001Mask |= 0x8000
 	}
-	if z.Categories == nil {
+	if z.Neighbors == nil {
 		zb0001Len--
 		zb0001Mask |= 0x10000
 	}
-	if z.Timeline == nil {
+	if z.Categories == nil {
 		zb0001Len--
 		zb0001Mask |= 0x20000
 	}
-	if z.Activity == nil {
+	if z.Timeline == nil {
 		zb0001Len--
 		zb0001Mask |= 0x40000
 	}
-	if z.Markers == nil {
+	if z.Activity == nil {
 		zb0001Len--
 		zb0001Mask |= 0x80000
+	}
+	if z.Markers == nil {
+		zb0001Len--
+		zb0001Mask |= 0x100000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -4069,37 +4073,45 @@ func (z *View) MarshalMsg(b []byte) (o []byte, err error) {
 		// string "duration"
 		o = append(o, 0xa8, 0x64, 0x75, 0x72, 0x61, 0x74, 0x69, 0x6f, 0x6e)
 		o = msgp.AppendFloat64(o, z.Duration)
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
+			// string "recorded"
+			o = append(o, 0xa8, 0x72, 0x65, 0x63, 0x6f, 0x72, 0x64, 0x65, 0x64)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Recorded)))
+			for za0001 := range z.Recorded {
+				o = msgp.AppendFloat64(o, z.Recorded[za0001])
+			}
+		}
 		// string "threads"
 		o = append(o, 0xa7, 0x74, 0x68, 0x72, 0x65, 0x61, 0x64, 0x73)
 		o = msgp.AppendArrayHeader(o, uint32(len(z.Threads)))
-		for za0001 := range z.Threads {
-			o = msgp.AppendInt32(o, z.Threads[za0001])
+		for za0002 := range z.Threads {
+			o = msgp.AppendInt32(o, z.Threads[za0002])
 		}
 		// string "leftOut"
 		o = append(o, 0xa7, 0x6c, 0x65, 0x66, 0x74, 0x4f, 0x75, 0x74)
 		o = msgp.AppendArrayHeader(o, uint32(len(z.LeftOut)))
-		for za0002 := range z.LeftOut {
-			o = msgp.AppendInt32(o, z.LeftOut[za0002])
+		for za0003 := range z.LeftOut {
+			o = msgp.AppendInt32(o, z.LeftOut[za0003])
 		}
 		// string "palette"
 		o = append(o, 0xa7, 0x70, 0x61, 0x6c, 0x65, 0x74, 0x74, 0x65)
 		o = msgp.AppendArrayHeader(o, uint32(len(z.Palette)))
-		for za0003 := range z.Palette {
+		for za0004 := range z.Palette {
 			// map header, size 2
 			// string "name"
 			o = append(o, 0x82, 0xa4, 0x6e, 0x61, 0x6d, 0x65)
-			o = msgp.AppendString(o, z.Palette[za0003].Name)
+			o = msgp.AppendString(o, z.Palette[za0004].Name)
 			// string "color"
 			o = append(o, 0xa5, 0x63, 0x6f, 0x6c, 0x6f, 0x72)
-			o = msgp.AppendString(o, z.Palette[za0003].Color)
+			o = msgp.AppendString(o, z.Palette[za0004].Color)
 		}
 		// string "notices"
 		o = append(o, 0xa7, 0x6e, 0x6f, 0x74, 0x69, 0x63, 0x65, 0x73)
 		o = msgp.AppendArrayHeader(o, uint32(len(z.Notices)))
-		for za0004 := range z.Notices {
-			o = msgp.AppendString(o, z.Notices[za0004])
+		for za0005 := range z.Notices {
+			o = msgp.AppendString(o, z.Notices[za0005])
 		}
-		if (zb0001Mask & 0x400) == 0 { // if not omitted
+		if (zb0001Mask & 0x800) == 0 { // if not omitted
 			// string "tree"
 			o = append(o, 0xa4, 0x74, 0x72, 0x65, 0x65)
 			if z.Tree == nil {
@@ -4112,7 +4124,7 @@ func (z *View) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x800) == 0 { // if not omitted
+		if (zb0001Mask & 0x1000) == 0 { // if not omitted
 			// string "functions"
 			o = append(o, 0xa9, 0x66, 0x75, 0x6e, 0x63, 0x74, 0x69, 0x6f, 0x6e, 0x73)
 			if z.Functions == nil {
@@ -4125,16 +4137,16 @@ func (z *View) MarshalMsg(b []byte) (o []byte, err error) {
 				// string "rows"
 				o = append(o, 0xa4, 0x72, 0x6f, 0x77, 0x73)
 				o = msgp.AppendArrayHeader(o, uint32(len(z.Functions.Rows)))
-				for za0005 := range z.Functions.Rows {
-					o, err = z.Functions.Rows[za0005].MarshalMsg(o)
+				for za0006 := range z.Functions.Rows {
+					o, err = z.Functions.Rows[za0006].MarshalMsg(o)
 					if err != nil {
-						err = msgp.WrapError(err, "Functions", "Rows", za0005)
+						err = msgp.WrapError(err, "Functions", "Rows", za0006)
 						return
 					}
 				}
 			}
 		}
-		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
 			// string "flame"
 			o = append(o, 0xa5, 0x66, 0x6c, 0x61, 0x6d, 0x65)
 			if z.Flame == nil {
@@ -4147,36 +4159,36 @@ func (z *View) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+		if (zb0001Mask & 0x4000) == 0 { // if not omitted
 			// string "path"
 			o = append(o, 0xa4, 0x70, 0x61, 0x74, 0x68)
 			o = msgp.AppendArrayHeader(o, uint32(len(z.Path)))
-			for za0006 := range z.Path {
-				o, err = z.Path[za0006].MarshalMsg(o)
+			for za0007 := range z.Path {
+				o, err = z.Path[za0007].MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Path", za0006)
+					err = msgp.WrapError(err, "Path", za0007)
 					return
 				}
 			}
 		}
-		if (zb0001Mask & 0x4000) == 0 { // if not omitted
+		if (zb0001Mask & 0x8000) == 0 { // if not omitted
 			// string "completions"
 			o = append(o, 0xab, 0x63, 0x6f, 0x6d, 0x70, 0x6c, 0x65, 0x74, 0x69, 0x6f, 0x6e, 0x73)
 			o = msgp.AppendArrayHeader(o, uint32(len(z.Completions)))
-			for za0007 := range z.Completions {
+			for za0008 := range z.Completions {
 				// map header, size 3
 				// string "text"
 				o = append(o, 0x83, 0xa4, 0x74, 0x65, 0x78, 0x74)
-				o = msgp.AppendString(o, z.Completions[za0007].Text)
+				o = msgp.AppendString(o, z.Completions[za0008].Text)
 				// string "label"
 				o = append(o, 0xa5, 0x6c, 0x61, 0x62, 0x65, 0x6c)
-				o = msgp.AppendString(o, z.Completions[za0007].Label)
+				o = msgp.AppendString(o, z.Completions[za0008].Label)
 				// string "done"
 				o = append(o, 0xa4, 0x64, 0x6f, 0x6e, 0x65)
-				o = msgp.AppendBool(o, z.Completions[za0007].Done)
+				o = msgp.AppendBool(o, z.Completions[za0008].Done)
 			}
 		}
-		if (zb0001Mask & 0x8000) == 0 { // if not omitted
+		if (zb0001Mask & 0x10000) == 0 { // if not omitted
 			// string "neighbors"
 			o = append(o, 0xa9, 0x6e, 0x65, 0x69, 0x67, 0x68, 0x62, 0x6f, 0x72, 0x73)
 			if z.Neighbors == nil {
@@ -4189,21 +4201,21 @@ func (z *View) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x10000) == 0 { // if not omitted
+		if (zb0001Mask & 0x20000) == 0 { // if not omitted
 			// string "categories"
 			o = append(o, 0xaa, 0x63, 0x61, 0x74, 0x65, 0x67, 0x6f, 0x72, 0x69, 0x65, 0x73)
 			o = msgp.AppendArrayHeader(o, uint32(len(z.Categories)))
-			for za0008 := range z.Categories {
+			for za0009 := range z.Categories {
 				// map header, size 2
 				// string "category"
 				o = append(o, 0x82, 0xa8, 0x63, 0x61, 0x74, 0x65, 0x67, 0x6f, 0x72, 0x79)
-				o = msgp.AppendInt32(o, z.Categories[za0008].Category)
+				o = msgp.AppendInt32(o, z.Categories[za0009].Category)
 				// string "weight"
 				o = append(o, 0xa6, 0x77, 0x65, 0x69, 0x67, 0x68, 0x74)
-				o = msgp.AppendFloat64(o, z.Categories[za0008].Weight)
+				o = msgp.AppendFloat64(o, z.Categories[za0009].Weight)
 			}
 		}
-		if (zb0001Mask & 0x20000) == 0 { // if not omitted
+		if (zb0001Mask & 0x40000) == 0 { // if not omitted
 			// string "timeline"
 			o = append(o, 0xa8, 0x74, 0x69, 0x6d, 0x65, 0x6c, 0x69, 0x6e, 0x65)
 			if z.Timeline == nil {
@@ -4216,19 +4228,19 @@ func (z *View) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x40000) == 0 { // if not omitted
+		if (zb0001Mask & 0x80000) == 0 { // if not omitted
 			// string "activity"
 			o = append(o, 0xa8, 0x61, 0x63, 0x74, 0x69, 0x76, 0x69, 0x74, 0x79)
 			o = msgp.AppendArrayHeader(o, uint32(len(z.Activity)))
-			for za0009 := range z.Activity {
-				o, err = z.Activity[za0009].MarshalMsg(o)
+			for za0010 := range z.Activity {
+				o, err = z.Activity[za0010].MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Activity", za0009)
+					err = msgp.WrapError(err, "Activity", za0010)
 					return
 				}
 			}
 		}
-		if (zb0001Mask & 0x80000) == 0 { // if not omitted
+		if (zb0001Mask & 0x100000) == 0 { // if not omitted
 			// string "markers"
 			o = append(o, 0xa7, 0x6d, 0x61, 0x72, 0x6b, 0x65, 0x72, 0x73)
 			if z.Markers == nil {
@@ -4299,108 +4311,127 @@ func (z *View) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Duration")
 				return
 			}
-		case "threads":
+		case "recorded":
 			var zb0002 uint32
 			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Recorded")
+				return
+			}
+			if cap(z.Recorded) >= int(zb0002) {
+				z.Recorded = (z.Recorded)[:zb0002]
+			} else {
+				z.Recorded = make([]float64, zb0002)
+			}
+			for za0001 := range z.Recorded {
+				z.Recorded[za0001], bts, err = msgp.ReadFloat64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Recorded", za0001)
+					return
+				}
+			}
+		case "threads":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Threads")
 				return
 			}
-			if cap(z.Threads) >= int(zb0002) {
-				z.Threads = (z.Threads)[:zb0002]
+			if cap(z.Threads) >= int(zb0003) {
+				z.Threads = (z.Threads)[:zb0003]
 			} else {
-				z.Threads = make([]int32, zb0002)
+				z.Threads = make([]int32, zb0003)
 			}
-			for za0001 := range z.Threads {
-				z.Threads[za0001], bts, err = msgp.ReadInt32Bytes(bts)
+			for za0002 := range z.Threads {
+				z.Threads[za0002], bts, err = msgp.ReadInt32Bytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Threads", za0001)
+					err = msgp.WrapError(err, "Threads", za0002)
 					return
 				}
 			}
 		case "leftOut":
-			var zb0003 uint32
-			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			var zb0004 uint32
+			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "LeftOut")
 				return
 			}
-			if cap(z.LeftOut) >= int(zb0003) {
-				z.LeftOut = (z.LeftOut)[:zb0003]
+			if cap(z.LeftOut) >= int(zb0004) {
+				z.LeftOut = (z.LeftOut)[:zb0004]
 			} else {
-				z.LeftOut = make([]int32, zb0003)
+				z.LeftOut = make([]int32, zb0004)
 			}
-			for za0002 := range z.LeftOut {
-				z.LeftOut[za0002], bts, err = msgp.ReadInt32Bytes(bts)
+			for za0003 := range z.LeftOut {
+				z.LeftOut[za0003], bts, err = msgp.ReadInt32Bytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "LeftOut", za0002)
+					err = msgp.WrapError(err, "LeftOut", za0003)
 					return
 				}
 			}
 		case "palette":
-			var zb0004 uint32
-			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			var zb0005 uint32
+			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Palette")
 				return
 			}
-			if cap(z.Palette) >= int(zb0004) {
-				z.Palette = (z.Palette)[:zb0004]
+			if cap(z.Palette) >= int(zb0005) {
+				z.Palette = (z.Palette)[:zb0005]
 			} else {
-				z.Palette = make([]Category, zb0004)
+				z.Palette = make([]Category, zb0005)
 			}
-			for za0003 := range z.Palette {
-				var zb0005 uint32
-				zb0005, bts, err = msgp.ReadMapHeaderBytes(bts)
+			for za0004 := range z.Palette {
+				var zb0006 uint32
+				zb0006, bts, err = msgp.ReadMapHeaderBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Palette", za0003)
+					err = msgp.WrapError(err, "Palette", za0004)
 					return
 				}
-				for zb0005 > 0 {
-					zb0005--
+				for zb0006 > 0 {
+					zb0006--
 					field, bts, err = msgp.ReadMapKeyZC(bts)
 					if err != nil {
-						err = msgp.WrapError(err, "Palette", za0003)
+						err = msgp.WrapError(err, "Palette", za0004)
 						return
 					}
 					switch msgp.UnsafeString(field) {
 					case "name":
-						z.Palette[za0003].Name, bts, err = msgp.ReadStringBytes(bts)
+						z.Palette[za0004].Name, bts, err = msgp.ReadStringBytes(bts)
 						if err != nil {
-							err = msgp.WrapError(err, "Palette", za0003, "Name")
+							err = msgp.WrapError(err, "Palette", za0004, "Name")
 							return
 						}
 					case "color":
-						z.Palette[za0003].Color, bts, err = msgp.ReadStringBytes(bts)
+						z.Palette[za0004].Color, bts, err = msgp.ReadStringBytes(bts)
 						if err != nil {
-							err = msgp.WrapError(err, "Palette", za0003, "Color")
+							err = msgp.WrapError(err, "Palette", za0004, "Color")
 							return
 						}
 					default:
 						bts, err = msgp.Skip(bts)
 						if err != nil {
-							err = msgp.WrapError(err, "Palette", za0003)
+							err = msgp.WrapError(err, "Palette", za0004)
 							return
 						}
 					}
 				}
 			}
 		case "notices":
-			var zb0006 uint32
-			zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			var zb0007 uint32
+			zb0007, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Notices")
 				return
 			}
-			if cap(z.Notices) >= int(zb0006) {
-				z.Notices = (z.Notices)[:zb0006]
+			if cap(z.Notices) >= int(zb0007) {
+				z.Notices = (z.Notices)[:zb0007]
 			} else {
-				z.Notices = make([]string, zb0006)
+				z.Notices = make([]string, zb0007)
 			}
-			for za0004 := range z.Notices {
-				z.Notices[za0004], bts, err = msgp.ReadStringBytes(bts)
+			for za0005 := range z.Notices {
+				z.Notices[za0005], bts, err = msgp.ReadStringBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Notices", za0004)
+					err = msgp.WrapError(err, "Notices", za0005)
 					return
 				}
 			}
@@ -4432,14 +4463,14 @@ func (z *View) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				if z.Functions == nil {
 					z.Functions = new(FunctionRows)
 				}
-				var zb0007 uint32
-				zb0007, bts, err = msgp.ReadMapHeaderBytes(bts)
+				var zb0008 uint32
+				zb0008, bts, err = msgp.ReadMapHeaderBytes(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "Functions")
 					return
 				}
-				for zb0007 > 0 {
-					zb0007--
+				for zb0008 > 0 {
+					zb0008--
 					field, bts, err = msgp.ReadMapKeyZC(bts)
 					if err != nil {
 						err = msgp.WrapError(err, "Functions")
@@ -4453,21 +4484,21 @@ func (z *View) UnmarshalMsg(bts []byte) (o []byte, err error) {
 							return
 						}
 					case "rows":
-						var zb0008 uint32
-						zb0008, bts, err = msgp.ReadArrayHeaderBytes(bts)
+						var zb0009 uint32
+						zb0009, bts, err = msgp.ReadArrayHeaderBytes(bts)
 						if err != nil {
 							err = msgp.WrapError(err, "Functions", "Rows")
 							return
 						}
-						if cap(z.Functions.Rows) >= int(zb0008) {
-							z.Functions.Rows = (z.Functions.Rows)[:zb0008]
+						if cap(z.Functions.Rows) >= int(zb0009) {
+							z.Functions.Rows = (z.Functions.Rows)[:zb0009]
 						} else {
-							z.Functions.Rows = make([]Row, zb0008)
+							z.Functions.Rows = make([]Row, zb0009)
 						}
-						for za0005 := range z.Functions.Rows {
-							bts, err = z.Functions.Rows[za0005].UnmarshalMsg(bts)
+						for za0006 := range z.Functions.Rows {
+							bts, err = z.Functions.Rows[za0006].UnmarshalMsg(bts)
 							if err != nil {
-								err = msgp.WrapError(err, "Functions", "Rows", za0005)
+								err = msgp.WrapError(err, "Functions", "Rows", za0006)
 								return
 							}
 						}
@@ -4498,73 +4529,73 @@ func (z *View) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 			}
 		case "path":
-			var zb0009 uint32
-			zb0009, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			var zb0010 uint32
+			zb0010, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Path")
 				return
 			}
-			if cap(z.Path) >= int(zb0009) {
-				z.Path = (z.Path)[:zb0009]
+			if cap(z.Path) >= int(zb0010) {
+				z.Path = (z.Path)[:zb0010]
 			} else {
-				z.Path = make([]Func, zb0009)
+				z.Path = make([]Func, zb0010)
 			}
-			for za0006 := range z.Path {
-				bts, err = z.Path[za0006].UnmarshalMsg(bts)
+			for za0007 := range z.Path {
+				bts, err = z.Path[za0007].UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Path", za0006)
+					err = msgp.WrapError(err, "Path", za0007)
 					return
 				}
 			}
 		case "completions":
-			var zb0010 uint32
-			zb0010, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			var zb0011 uint32
+			zb0011, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Completions")
 				return
 			}
-			if cap(z.Completions) >= int(zb0010) {
-				z.Completions = (z.Completions)[:zb0010]
+			if cap(z.Completions) >= int(zb0011) {
+				z.Completions = (z.Completions)[:zb0011]
 			} else {
-				z.Completions = make([]Completion, zb0010)
+				z.Completions = make([]Completion, zb0011)
 			}
-			for za0007 := range z.Completions {
-				var zb0011 uint32
-				zb0011, bts, err = msgp.ReadMapHeaderBytes(bts)
+			for za0008 := range z.Completions {
+				var zb0012 uint32
+				zb0012, bts, err = msgp.ReadMapHeaderBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Completions", za0007)
+					err = msgp.WrapError(err, "Completions", za0008)
 					return
 				}
-				for zb0011 > 0 {
-					zb0011--
+				for zb0012 > 0 {
+					zb0012--
 					field, bts, err = msgp.ReadMapKeyZC(bts)
 					if err != nil {
-						err = msgp.WrapError(err, "Completions", za0007)
+						err = msgp.WrapError(err, "Completions", za0008)
 						return
 					}
 					switch msgp.UnsafeString(field) {
 					case "text":
-						z.Completions[za0007].Text, bts, err = msgp.ReadStringBytes(bts)
+						z.Completions[za0008].Text, bts, err = msgp.ReadStringBytes(bts)
 						if err != nil {
-							err = msgp.WrapError(err, "Completions", za0007, "Text")
+							err = msgp.WrapError(err, "Completions", za0008, "Text")
 							return
 						}
 					case "label":
-						z.Completions[za0007].Label, bts, err = msgp.ReadStringBytes(bts)
+						z.Completions[za0008].Label, bts, err = msgp.ReadStringBytes(bts)
 						if err != nil {
-							err = msgp.WrapError(err, "Completions", za0007, "Label")
+							err = msgp.WrapError(err, "Completions", za0008, "Label")
 							return
 						}
 					case "done":
-						z.Completions[za0007].Done, bts, err = msgp.ReadBoolBytes(bts)
+						z.Completions[za0008].Done, bts, err = msgp.ReadBoolBytes(bts)
 						if err != nil {
-							err = msgp.WrapError(err, "Completions", za0007, "Done")
+							err = msgp.WrapError(err, "Completions", za0008, "Done")
 							return
 						}
 					default:
 						bts, err = msgp.Skip(bts)
 						if err != nil {
-							err = msgp.WrapError(err, "Completions", za0007)
+							err = msgp.WrapError(err, "Completions", za0008)
 							return
 						}
 					}
@@ -4588,48 +4619,48 @@ func (z *View) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 			}
 		case "categories":
-			var zb0012 uint32
-			zb0012, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			var zb0013 uint32
+			zb0013, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Categories")
 				return
 			}
-			if cap(z.Categories) >= int(zb0012) {
-				z.Categories = (z.Categories)[:zb0012]
+			if cap(z.Categories) >= int(zb0013) {
+				z.Categories = (z.Categories)[:zb0013]
 			} else {
-				z.Categories = make([]CategoryWeight, zb0012)
+				z.Categories = make([]CategoryWeight, zb0013)
 			}
-			for za0008 := range z.Categories {
-				var zb0013 uint32
-				zb0013, bts, err = msgp.ReadMapHeaderBytes(bts)
+			for za0009 := range z.Categories {
+				var zb0014 uint32
+				zb0014, bts, err = msgp.ReadMapHeaderBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Categories", za0008)
+					err = msgp.WrapError(err, "Categories", za0009)
 					return
 				}
-				for zb0013 > 0 {
-					zb0013--
+				for zb0014 > 0 {
+					zb0014--
 					field, bts, err = msgp.ReadMapKeyZC(bts)
 					if err != nil {
-						err = msgp.WrapError(err, "Categories", za0008)
+						err = msgp.WrapError(err, "Categories", za0009)
 						return
 					}
 					switch msgp.UnsafeString(field) {
 					case "category":
-						z.Categories[za0008].Category, bts, err = msgp.ReadInt32Bytes(bts)
+						z.Categories[za0009].Category, bts, err = msgp.ReadInt32Bytes(bts)
 						if err != nil {
-							err = msgp.WrapError(err, "Categories", za0008, "Category")
+							err = msgp.WrapError(err, "Categories", za0009, "Category")
 							return
 						}
 					case "weight":
-						z.Categories[za0008].Weight, bts, err = msgp.ReadFloat64Bytes(bts)
+						z.Categories[za0009].Weight, bts, err = msgp.ReadFloat64Bytes(bts)
 						if err != nil {
-							err = msgp.WrapError(err, "Categories", za0008, "Weight")
+							err = msgp.WrapError(err, "Categories", za0009, "Weight")
 							return
 						}
 					default:
 						bts, err = msgp.Skip(bts)
 						if err != nil {
-							err = msgp.WrapError(err, "Categories", za0008)
+							err = msgp.WrapError(err, "Categories", za0009)
 							return
 						}
 					}
@@ -4653,21 +4684,21 @@ func (z *View) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 			}
 		case "activity":
-			var zb0014 uint32
-			zb0014, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			var zb0015 uint32
+			zb0015, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Activity")
 				return
 			}
-			if cap(z.Activity) >= int(zb0014) {
-				z.Activity = (z.Activity)[:zb0014]
+			if cap(z.Activity) >= int(zb0015) {
+				z.Activity = (z.Activity)[:zb0015]
 			} else {
-				z.Activity = make([]ThreadActivity, zb0014)
+				z.Activity = make([]ThreadActivity, zb0015)
 			}
-			for za0009 := range z.Activity {
-				bts, err = z.Activity[za0009].UnmarshalMsg(bts)
+			for za0010 := range z.Activity {
+				bts, err = z.Activity[za0010].UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Activity", za0009)
+					err = msgp.WrapError(err, "Activity", za0010)
 					return
 				}
 			}
@@ -4702,13 +4733,13 @@ func (z *View) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *View) Msgsize() (s int) {
-	s = 3 + 6 + msgp.Float64Size + 5 + msgp.Float64Size + 13 + msgp.Float64Size + 5 + msgp.StringPrefixSize + len(z.Unit) + 7 + msgp.BoolSize + 9 + msgp.Float64Size + 8 + msgp.ArrayHeaderSize + (len(z.Threads) * (msgp.Int32Size)) + 8 + msgp.ArrayHeaderSize + (len(z.LeftOut) * (msgp.Int32Size)) + 8 + msgp.ArrayHeaderSize
-	for za0003 := range z.Palette {
-		s += 1 + 5 + msgp.StringPrefixSize + len(z.Palette[za0003].Name) + 6 + msgp.StringPrefixSize + len(z.Palette[za0003].Color)
+	s = 3 + 6 + msgp.Float64Size + 5 + msgp.Float64Size + 13 + msgp.Float64Size + 5 + msgp.StringPrefixSize + len(z.Unit) + 7 + msgp.BoolSize + 9 + msgp.Float64Size + 9 + msgp.ArrayHeaderSize + (len(z.Recorded) * (msgp.Float64Size)) + 8 + msgp.ArrayHeaderSize + (len(z.Threads) * (msgp.Int32Size)) + 8 + msgp.ArrayHeaderSize + (len(z.LeftOut) * (msgp.Int32Size)) + 8 + msgp.ArrayHeaderSize
+	for za0004 := range z.Palette {
+		s += 1 + 5 + msgp.StringPrefixSize + len(z.Palette[za0004].Name) + 6 + msgp.StringPrefixSize + len(z.Palette[za0004].Color)
 	}
 	s += 8 + msgp.ArrayHeaderSize
-	for za0004 := range z.Notices {
-		s += msgp.StringPrefixSize + len(z.Notices[za0004])
+	for za0005 := range z.Notices {
+		s += msgp.StringPrefixSize + len(z.Notices[za0005])
 	}
 	s += 5
 	if z.Tree == nil {
@@ -4721,8 +4752,8 @@ func (z *View) Msgsize() (s int) {
 		s += msgp.NilSize
 	} else {
 		s += 1 + 6 + msgp.IntSize + 5 + msgp.ArrayHeaderSize
-		for za0005 := range z.Functions.Rows {
-			s += z.Functions.Rows[za0005].Msgsize()
+		for za0006 := range z.Functions.Rows {
+			s += z.Functions.Rows[za0006].Msgsize()
 		}
 	}
 	s += 6
@@ -4732,12 +4763,12 @@ func (z *View) Msgsize() (s int) {
 		s += z.Flame.Msgsize()
 	}
 	s += 5 + msgp.ArrayHeaderSize
-	for za0006 := range z.Path {
-		s += z.Path[za0006].Msgsize()
+	for za0007 := range z.Path {
+		s += z.Path[za0007].Msgsize()
 	}
 	s += 12 + msgp.ArrayHeaderSize
-	for za0007 := range z.Completions {
-		s += 1 + 5 + msgp.StringPrefixSize + len(z.Completions[za0007].Text) + 6 + msgp.StringPrefixSize + len(z.Completions[za0007].Label) + 5 + msgp.BoolSize
+	for za0008 := range z.Completions {
+		s += 1 + 5 + msgp.StringPrefixSize + len(z.Completions[za0008].Text) + 6 + msgp.StringPrefixSize + len(z.Completions[za0008].Label) + 5 + msgp.BoolSize
 	}
 	s += 10
 	if z.Neighbors == nil {
@@ -4752,8 +4783,8 @@ func (z *View) Msgsize() (s int) {
 		s += z.Timeline.Msgsize()
 	}
 	s += 9 + msgp.ArrayHeaderSize
-	for za0009 := range z.Activity {
-		s += z.Activity[za0009].Msgsize()
+	for za0010 := range z.Activity {
+		s += z.Activity[za0010].Msgsize()
 	}
 	s += 8
 	if z.Markers == nil {

@@ -24,7 +24,7 @@ func (s *Session) View(request ViewRequest) (*View, error) {
 	}
 	selected := *c
 	start, end := s.span()
-	view := &View{Duration: profile.RoundTime(end - start)}
+	view := &View{Duration: profile.RoundTime(end - start), Recorded: s.recorded()}
 	view.Unit, view.LeftOut = s.splitByUnit(c)
 	m, err := s.model(c, view.Unit)
 	if err != nil {

@@ -82,7 +82,7 @@ export interface TreeRequest extends Page {
   expanded?: NodeId[];
   /** Also open this node and those below it, up to 20,000 nodes. */
   expandAll?: NodeId;
-  /** Also open the heaviest path, as a first look. */
+  /** Also open the heaviest path that is not idle, as a first look. */
   expandHeaviest?: boolean;
   /** Also open this node's ancestors, and move the window to it if need be. */
   reveal?: NodeId;
@@ -324,6 +324,8 @@ export interface View extends Totals, TreeResults {
   traced: boolean;
   /** The length of the whole profile in ms. */
   duration: number;
+  /** The times of the recording, with all its samples, if some markers begin before it or end after it. */
+  recorded?: [start: number, end: number];
   /** The indexes of the threads that were counted. */
   threads: number[];
   /** Selected threads that were not, because their weights have another unit. */
