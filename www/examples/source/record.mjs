@@ -54,6 +54,21 @@ async function marionette() {
   };
 }
 
+/** Even without stack walking, a sample ends in an address, for which a visitor has no symbols. */
+function dropAddresses({ stringTable, frameTable, stackTable, samples, markers }) {
+  const [frames, stacks] = [[], []];
+  const frameOf = frameTable.data.map((row) => (stringTable[row[frameTable.schema.location]].startsWith('0x') ? null : frames.push(row) - 1));
+  const stackOf = [];
+  for (const [prefix, frame] of stackTable.data) {
+    const parent = stackOf[prefix] ?? null;
+    stackOf.push(frameOf[frame] === null ? parent : stacks.push([parent, frameOf[frame]]) - 1);
+  }
+  [frameTable.data, stackTable.data] = [frames, stacks];
+  for (const table of [samples, ...markers.data.flatMap((row) => row[markers.schema.data]?.stack?.samples ?? [])]) {
+    for (const row of table.data) row[table.schema.stack] = stackOf[row[table.schema.stack]] ?? null;
+  }
+}
+
 async function firefox() {
   const server = createServer(({ url }, response) => {
     if (url === '/done') server.emit('done');
@@ -102,6 +117,7 @@ async function firefox() {
   // Only the parent and the page's process are of interest.
   const profile = JSON.parse(anonymous(readFileSync(raw, 'utf8')));
   profile.processes = profile.processes.filter(({ pages }) => pages.some(({ url }) => url.endsWith('orders.html')));
+  for (const { threads } of [profile, ...profile.processes]) threads.forEach(dropAddresses);
   save('firefox.json.gz', JSON.stringify(profile));
 }
 

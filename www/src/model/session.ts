@@ -49,6 +49,11 @@ export class Session {
     return this.state.range ?? this.state.zoom ?? undefined;
   }
 
+  /** For charts over time, which would otherwise begin with the earliest marker. */
+  get chartRange(): Span | undefined {
+    return this.range ?? (this.main.extent[0] > 0 ? this.main.extent : undefined);
+  }
+
   get selection(): Selection {
     const { steps, hideIdle, table } = this.state;
     const threads = this.selectedThreads;

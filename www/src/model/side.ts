@@ -2,7 +2,7 @@
 
 import { list, open, type Entry, type Info, type NamedContent, type Profile, type Progress, type ThreadActivity } from 'tracefold';
 import { download } from './files.ts';
-import type { Source } from './state.ts';
+import type { Source, Span } from './state.ts';
 import { baseName } from './text.ts';
 
 export interface Side {
@@ -14,7 +14,8 @@ export interface Side {
   entries: Entry[];
   /** In the order of their indexes. */
   threads: ThreadActivity[];
-  duration: number;
+  /** The times to show at first. */
+  extent: Span;
   /** Whether the categories tell anything apart. */
   hasCategories: boolean;
 }
@@ -67,10 +68,10 @@ export async function openSide(source: Source, task: Task): Promise<Side | Entry
       return entries;
     }
     const profile = await opening;
-    const [info, { activity = [], duration }] = await Promise.all([profile.info(), profile.view({ activity: { width: 32 } })]);
+    const [info, { activity = [], duration, recorded }] = await Promise.all([profile.info(), profile.view({ activity: { width: 32 } })]);
     const categories = new Set(activity.flatMap(({ graphs }) => graphs.map(({ category }) => category)));
     const threads = activity.toSorted((a, b) => a.thread - b.thread);
-    return { source, name: nameOf(source, entries), profile, info, entries, threads, duration, hasCategories: categories.size > 1 };
+    return { source, name: nameOf(source, entries), profile, info, entries, threads, extent: recorded ?? [0, duration], hasCategories: categories.size > 1 };
   } catch (error) {
     discard();
     throw error;

@@ -16,7 +16,8 @@ const GUTTER = 190;
 const NO_MARKERS = 'No markers match. Try other threads, a wider range or another search.';
 
 async function ask(context: Context, query: MarkerQuery): Promise<MarkerResult & { palette: Category[] }> {
-  const { view, palette } = await context.figures({ markers: { search: context.session.state.markerSearch, ...query } });
+  const { state, range, chartRange } = context.session;
+  const { view, palette } = await context.figures({ range: query.chart ? chartRange : range, markers: { search: state.markerSearch, ...query } });
   return { count: 0, outside: 0, rows: [], ...view?.markers, palette };
 }
 
@@ -104,7 +105,7 @@ export class MarkerTablePanel implements Panel {
         const sort = this.#table.sort as MarkerRowsRequest['sort'];
         const result = await ask(context, { rows: { first, count, sort, reverse: this.#table.reverse, brief: true } });
         const columns: Column<MarkerRow>[] = [
-          number('Start', 112, (row) => instant(row.start), 'start'),
+          number('Start', 56 + 8.5 * fixed(context.session.main.extent[1], 3).length, (row) => instant(row.start), 'start'),
           number('Duration', 92, length, 'duration'),
           name(result.palette, 'minmax(120px, 1fr)'),
           { title: 'Details', width: 'minmax(120px, 2fr)', cell: (row) => clip(row.label) },

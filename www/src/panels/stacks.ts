@@ -69,7 +69,8 @@ export class StacksPanel implements Panel {
     const { session } = this.#context;
     const { search } = session.state;
     const inverted = this.#kind === 'flame' && session.state.invert;
-    const figures = (this.#figures = await this.#context.figures({ invert: inverted, search, [this.#kind]: viewport }));
+    const part = this.#kind === 'flame' ? { flame: viewport } : { timeline: viewport, range: session.chartRange };
+    const figures = (this.#figures = await this.#context.figures({ invert: inverted, search, ...part }));
     const chart = figures.flame ?? figures.view?.timeline ?? { start: 0, end: 1, depths: 0, boxes: [], funcs: [] };
     const thread = session.selectedThreads.length > 1 ? session.main.threads[chart.thread ?? -1] : undefined;
     this.#caption.hidden = !thread;

@@ -10,7 +10,7 @@ export function startScreen(choose: (folder: boolean) => void): HTMLElement {
     'main',
     { class: 'start' },
     h('h1', {}, icon('logo'), 'Tracefold'),
-    h('p', { class: 'lead' }, 'Explore, transform and compare profiles. They are read in this browser, and nothing is uploaded.'),
+    h('p', { class: 'lead' }, 'Explore, transform and compare profiles.', h('br'), 'They are read in this browser, and nothing is uploaded.'),
     h(
       'div',
       { class: 'dropbox' },

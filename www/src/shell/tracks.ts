@@ -105,7 +105,7 @@ export class Tracks {
 
   get #span(): Span {
     const { state, main } = this.#context.session;
-    return state.zoom ?? [0, main.duration];
+    return state.zoom ?? main.extent;
   }
 
   #shareOf(time: number): number {
