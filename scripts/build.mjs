@@ -49,8 +49,12 @@ const id = buildId();
 rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist');
 const linked = '.cache/linked.wasm';
-run('go', ['build', '-trimpath', '-buildvcs=false', `-ldflags=-buildid= -X main.buildID=${id}`, '-o', linked, './wasm'], { GOOS: 'js', GOARCH: 'wasm' });
-// NAMES=1 keeps the function names, which a profiler of the wasm shows.
+// Inlining only adds size to code that seldom runs.
+const cold = ['fmt', 'reflect', 'time', 'log', 'regexp/syntax', 'encoding/json', 'archive/...', 'crypto/...', 'debug/...', 'net/...'];
+cold.push('github.com/ianlancetaylor/demangle', 'github.com/tinylib/...', './core/service', './core/marker/upgrade');
+const flags = ['-trimpath', '-buildvcs=false', `-ldflags=-buildid= -X main.buildID=${id}`, ...cold.map((name) => `-gcflags=${name}=-l`)];
+run('go', ['build', ...flags, '-o', linked, './wasm'], { GOOS: 'js', GOARCH: 'wasm' });
+// NAMES=1 keeps function names and line numbers, for profiling and debugging.
 run('go', ['run', './scripts/relink', `-names=${Boolean(process.env.NAMES)}`, linked, 'dist/tracefold.wasm']);
 
 const common = { bundle: true, format: 'esm', outdir: 'dist', target: 'es2022', plugins: [goRuntime(id)], logLevel: 'warning' };

@@ -33,7 +33,8 @@ func (s *Service) columns(call Call) (Reply, error) {
 	}
 	b[0] = outline.Bytes()
 	texts := Texts{Strings: b.texts(&p.Strings.Texts), Payloads: b.texts(p.Payloads)}
-	return replyWith(&texts, b...)
+	encoded, err := texts.MarshalMsg(nil)
+	return Reply{encoded, b}, err
 }
 
 type bulk [][]byte

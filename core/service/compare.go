@@ -71,7 +71,7 @@ func (s *Service) compare(call Call) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	return replyWith(result)
+	return replyWith(result.MarshalMsg(nil))
 }
 
 func (s *Service) exportComparison(call Call) (Reply, error) {

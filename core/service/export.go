@@ -75,7 +75,7 @@ func (s *Service) start(write func(io.Writer) error) (Reply, error) {
 	}
 	s.lastOutput++
 	s.outputs[s.lastOutput] = o
-	return replyWith(&Output{s.lastOutput})
+	return replyWith((&Output{s.lastOutput}).MarshalMsg(nil))
 }
 
 func (o *output) Write(data []byte) (int, error) {

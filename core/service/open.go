@@ -51,7 +51,7 @@ func (s *Service) use(p *profile.Profile, err error) (Reply, error) {
 		return Reply{}, err
 	}
 	s.session, s.comparison = query.New(p), comparison{}
-	return replyWith(&Notices{p.Notices})
+	return replyWith((&Notices{p.Notices}).MarshalMsg(nil))
 }
 
 func (s *Service) list(call Call) (Reply, error) {
@@ -63,7 +63,7 @@ func (s *Service) list(call Call) (Reply, error) {
 	for _, entry := range found {
 		result.Entries = append(result.Entries, Entry(entry))
 	}
-	return replyWith(&result)
+	return replyWith(result.MarshalMsg(nil))
 }
 
 func (s *Service) info(call Call) (Reply, error) {
@@ -79,7 +79,7 @@ func (s *Service) info(call Call) (Reply, error) {
 	if request.CheckSchemas {
 		info.Schemas = s.session.Markers().Check()
 	}
-	return replyWith(&info)
+	return replyWith(info.MarshalMsg(nil))
 }
 
 func (s *Service) attach(call Call) (Reply, error) {
@@ -90,10 +90,10 @@ func (s *Service) attach(call Call) (Reply, error) {
 	return s.use(s.symbols.Attach(files))
 }
 
-func (s *Service) modules(Call) (Reply, error) { return replyWith(&Modules{s.symbols.Modules()}) }
+func (s *Service) modules(Call) (Reply, error) { return replyWith((&Modules{s.symbols.Modules()}).MarshalMsg(nil)) }
 
 func (s *Service) unresolved(Call) (Reply, error) {
-	return replyWith(&Requests{s.symbols.Unresolved()})
+	return replyWith((&Requests{s.symbols.Unresolved()}).MarshalMsg(nil))
 }
 
 func (s *Service) resolve(call Call) (Reply, error) {

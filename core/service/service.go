@@ -104,10 +104,9 @@ func keysOf(encoded []byte) (keys []string) {
 	return keys
 }
 
-func replyWith(result msgp.Marshaler, bulk ...[]byte) (Reply, error) {
-	encoded, err := result.MarshalMsg(nil)
-	return Reply{encoded, bulk}, err
-}
+// replyWith takes no msgp.Marshaler, because the linker would then keep the
+// code that decodes each result.
+func replyWith(encoded []byte, err error) (Reply, error) { return Reply{Message: encoded}, err }
 
 func (s *Service) view(call Call) (Reply, error) {
 	var request query.ViewRequest
@@ -118,5 +117,5 @@ func (s *Service) view(call Call) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	return replyWith(view)
+	return replyWith(view.MarshalMsg(nil))
 }

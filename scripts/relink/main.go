@@ -8,7 +8,8 @@
 // the loops in that, and every branch costs an indirect jump. Relink turns jumps
 // into plain branches and loops, and keeps the table for resuming alone.
 //
-// IN needs its function names, which OUT keeps only with -names. A function in
+// IN needs its function names, which OUT keeps only with -names, as it does
+// line numbers. A function in
 // a shape that relink does not know stays as it is.
 package main
 

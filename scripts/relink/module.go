@@ -72,7 +72,11 @@ func (m *module) encode(keepNames bool) []byte {
 				s.content = appendSized(s.content, body)
 			}
 		case s.id == dataSection:
-			s.content = encodeData(memoryImage(s.content))
+			image := memoryImage(s.content)
+			if !keepNames {
+				dropLines(image)
+			}
+			s.content = encodeData(image)
 		}
 		out = appendSized(append(out, s.id), s.content)
 	}

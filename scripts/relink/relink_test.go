@@ -29,7 +29,7 @@ func TestRelinkedProgramDoesAsNativeOne(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	relinked := relink(linked, true)
+	relinked := relink(linked, false)
 	if err := os.WriteFile(path, relinked, 0o600); err != nil {
 		t.Fatal(err)
 	}
