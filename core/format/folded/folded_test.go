@@ -66,4 +66,4 @@ func TestWriteSortsAndKeepsUnits(t *testing.T) {
 	formattest.WantFault(t, Write(io.Discard, p), fault.Mismatch, "one unit")
 }
 
-func FuzzRead(f *testing.F) { format.Fuzz(f) }
+func FuzzRead(f *testing.F) { format.Fuzz(f, "a 0\n") }

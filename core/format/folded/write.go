@@ -35,7 +35,7 @@ func Write(w io.Writer, p *profile.Profile) error {
 	}
 	out := bufio.NewWriterSize(w, 256<<10)
 	switch {
-	case units == nil: // an empty file would not open again
+	case frames == 0: // an empty file would not open again
 		_, _ = out.WriteString(unitComment + "samples\n") // the error comes again from Flush
 	case units[0] == profile.WeightBytes:
 		_, _ = out.WriteString(unitComment + "bytes\n")
