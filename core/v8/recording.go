@@ -40,19 +40,23 @@ func NewRecording(frames *Frames) *Recording {
 // hold a piece of one. Pieces must come in their order.
 func (r *Recording) Read(s *jsonscan.Scanner) {
 	s.Object()
+	earlier := len(r.deltas)
 	for depth := 1; depth > 0; {
 		if !s.NextKey() {
 			depth--
 		} else if key := string(s.Key); (key == "data" || key == "cpuProfile") && s.Peek() == '{' {
 			s.Object()
 			depth++
+		} else if key == "startTime" && depth > 2 && earlier > 0 {
+			s.Skip() // deltas count on from the first piece
 		} else if !s.Null() {
-			r.readMember(s, key)
+			r.readMember(s, key, earlier)
 		}
 	}
 }
 
-func (r *Recording) readMember(s *jsonscan.Scanner, key string) {
+// readMember reads a member of a piece that has earlier deltas before it.
+func (r *Recording) readMember(s *jsonscan.Scanner, key string, earlier int) {
 	switch key {
 	case "nodes":
 		for s.Array(); s.More(); {
@@ -69,7 +73,8 @@ func (r *Recording) readMember(s *jsonscan.Scanner, key string) {
 			}
 		}
 	case "timeDeltas":
-		r.deltas = s.Floats(r.deltas)
+		// Some producers write them twice: in cpuProfile and beside it.
+		r.deltas = s.Floats(r.deltas[:earlier])
 	case "timestamps":
 		r.times = s.Floats(r.times)
 	case "startTime":

@@ -42,6 +42,13 @@ func TestNesting(t *testing.T) {
 	}
 }
 
+func TestNotices(t *testing.T) {
+	p := open(t, traceOf("B a 0, X b 1, E c 2, E linux:schedule 3"))
+	expect(t, "notices", strings.Join(p.Notices, "\n"), `End events that were left out because no such call had begun: 1.
+Calls that never end, and count until the last event of their thread: 2.
+Pre-emptions that have no start in the file, and count as time in the function they interrupted: 1.`)
+}
+
 func TestOverlap(t *testing.T) {
 	for _, events := range []string{"X a 0 10, X b 5 10, X c 11 1", "B a 0, B b 5, E a 10, B c 11, E c 12, E b 15", "X a 0 10, B b 5, X c 11 1, E b 15"} {
 		p := open(t, traceOf(events))

@@ -14,7 +14,7 @@ import (
 )
 
 // tally counts the events that could not be taken as they are.
-type tally struct{ timeless, unknown, negative, unbegun, preempted, overlapping int }
+type tally struct{ timeless, unknown, negative, unbegun, unended, preempted, overlapping int }
 
 func (t tally) notices() (notices []string) {
 	note := func(count int, text string) {
@@ -26,6 +26,7 @@ func (t tally) notices() (notices []string) {
 	note(t.unknown, "Events that were left out because they have no phase")
 	note(t.negative, "Events with a negative duration, which count as calls of no length")
 	note(t.unbegun, "End events that were left out because no such call had begun")
+	note(t.unended, "Calls that never end, and count until the last event of their thread")
 	note(t.preempted, "Pre-emptions that have no start in the file, and count as time in the function they interrupted")
 	note(t.overlapping, "Events that are markers but not calls, because too many overlap without nesting")
 	return notices

@@ -39,7 +39,7 @@ func (p *pairer) pair(t *thread) {
 	for i := 0; i < t.calls.n; i += batch {
 		p.pairRows(i, min(i+batch, t.calls.n))
 	}
-	for len(p.open) > 0 {
+	for p.tally.unended += len(p.open); len(p.open) > 0; {
 		p.close(p.pop(), t.last, profile.None)
 	}
 	t.calls.truncate(p.written)
@@ -83,6 +83,7 @@ func (p *pairer) pairRows(from, to int) {
 			p.opened[name+1]++
 		case unfinished:
 			r.end = t.last
+			p.tally.unended++
 		}
 		*t.calls.at(p.written) = r
 		t.depths = append(t.depths, depth)
