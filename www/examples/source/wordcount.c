@@ -1,11 +1,13 @@
-// The program behind the uftrace example: two threads count the words of a
-// made-up text, and the main thread sorts the counts.
+// The program behind the uftrace example: three threads count the words of a
+// made-up text, and the main thread then sorts the counts.
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { WORKERS = 2, LINES = 40, WORDS = 8, BUCKETS = 31, VOCABULARY = 144 };
+enum { WORKERS = 3, LINES = 24, WORDS = 8, BUCKETS = 31, VOCABULARY = 144 };
+// Work is repeated so that it outweighs the cost of tracing it.
+enum { ROUNDS = 12000 };
 
 struct entry { char word[16]; int count; struct entry *next; };
 struct table { struct entry *buckets[BUCKETS]; };
@@ -22,13 +24,13 @@ static void read_line(struct worker *w, char *line) {
 }
 
 static void fold_case(char *word) {
-  for (; *word; word++) *word |= 0x20;
+  for (int round = 0; round < ROUNDS / 4; round++)
+    for (char *c = word; *c; c++) *c |= 0x20;
 }
 
-// Needlessly slow, so that the profile has something to find.
 static unsigned hash_word(const char *word) {
   unsigned hash = 2166136261;
-  for (int round = 0; round < 400; round++)
+  for (int round = 0; round < ROUNDS; round++)
     for (const char *c = word; *c; c++) hash = (hash ^ *c) * 16777619;
   return hash;
 }
@@ -74,7 +76,9 @@ static void merge_table(struct table *into, const struct table *from) {
     for (struct entry *e = from->buckets[i]; e; e = e->next) add_word(into, e->word, e->count);
 }
 
-static int comes_first(const struct entry *a, const struct entry *b) { return a->count >= b->count; }
+static int comes_first(const struct entry *a, const struct entry *b) {
+  return a->count != b->count ? a->count > b->count : hash_word(a->word) < hash_word(b->word);
+}
 
 static void merge_runs(struct entry **list, int middle, int length) {
   struct entry *merged[VOCABULARY];
@@ -102,11 +106,12 @@ static void print_top(const struct table *table) {
 int main(void) {
   static struct worker workers[WORKERS];
   static struct table all;
-  for (int i = 0; i < WORKERS; i++) {
-    workers[i].random = i + 1;
+  for (int i = 1; i < WORKERS; i++) {
+    workers[i].random = i;
     if (pthread_create(&workers[i].thread, NULL, count_words, &workers[i]) != 0) return 1;
   }
-  for (int i = 0; i < WORKERS; i++) pthread_join(workers[i].thread, NULL);
+  count_words(&workers[0]);
+  for (int i = 1; i < WORKERS; i++) pthread_join(workers[i].thread, NULL);
   for (int i = 0; i < WORKERS; i++) merge_table(&all, &workers[i].table);
   print_top(&all);
   return 0;

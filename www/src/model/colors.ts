@@ -49,17 +49,20 @@ function hash(text: string): number {
   return (sum ^ (sum >>> 15)) >>> 0;
 }
 
-/** The name varies the shade a little, which sets neighbours apart. */
-export function categoryFill(category: Category | undefined, name: string, dark: boolean): string {
+const nameHue = (name: string): number => NAME_HUES[hash(name) % NAME_HUES.length] ?? 0;
+
+/** With `colorsByName` the name gives the colour, for profiles whose categories tell nothing apart. */
+export function frameSwatch(category: Category | undefined, name: string, colorsByName: boolean): string {
+  return colorsByName && category?.color !== 'transparent' ? color(0.72, [nameHue(name), 0.11]) : solid(category);
+}
+
+/** Otherwise the name only varies the shade, which sets neighbours apart. */
+export function frameFill(category: Category | undefined, name: string, colorsByName: boolean, dark: boolean): string {
   if (category?.color === 'transparent') return mutedFill(dark);
+  if (colorsByName) return color(dark ? 0.47 : 0.86, [nameHue(name), 0.08]);
   const [hue, chroma] = tint(category);
   const shade = ((hash(name) % 3) - 1) * 0.018 + (category?.color === 'yellow' ? 0.05 : 0);
   return color((dark ? 0.45 : 0.85) + shade, [hue, chroma * 0.72]);
-}
-
-/** For a profile whose categories tell nothing apart. */
-export function nameFill(name: string, dark: boolean): string {
-  return color(dark ? 0.47 : 0.86, [NAME_HUES[hash(name) % NAME_HUES.length] ?? 0, 0.08]);
 }
 
 export function mutedFill(dark: boolean): string {

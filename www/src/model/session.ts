@@ -10,6 +10,8 @@ export interface Figures extends TreeResults {
   unit: string;
   total: number;
   traced: boolean;
+  /** Whether names give the colours, for lack of categories. */
+  colorsByName: boolean;
   view?: View;
   comparison?: Comparison;
 }
@@ -74,11 +76,12 @@ export class Session {
   /** A comparison ignores the parts that only a view has, and the reverse. */
   async figures(parts: ViewRequest & CompareOptions): Promise<Figures> {
     const { paths, neighbors, categories, timeline, markers, ...common } = parts;
+    const colorsByName = !this.main.hasCategories;
     if (!this.other) {
       const view = await this.main.profile.view({ ...this.selection, ...common, neighbors, categories, timeline, markers });
-      return { ...view, view };
+      return { ...view, view, colorsByName };
     }
     const comparison = await compare(this.main.profile, this.other.profile, { ...this.compareRequest, ...common, paths });
-    return { ...comparison, comparison, ...(comparison.shares ? { unit: '%', total: 100 } : { total: comparison.after.total }) };
+    return { ...comparison, comparison, colorsByName, ...(comparison.shares ? { unit: '%', total: 100 } : { total: comparison.after.total }) };
   }
 }

@@ -1,7 +1,7 @@
 // The columns and handlers that every table of functions has.
 
 import type { Row, TreeRow } from 'tracefold';
-import { solid } from '../model/colors.ts';
+import { frameSwatch } from '../model/colors.ts';
 import type { Figures } from '../model/session.ts';
 import { fixed, growth, isCount, origin, percent, shortName, signed, weight } from '../model/text.ts';
 import { clamp, span, swatch, type Child } from '../widgets/dom.ts';
@@ -9,8 +9,8 @@ import type { Column, TableOptions } from '../widgets/table.ts';
 import type { Context, Frame } from './context.ts';
 import { describeFrame, onFrameKey, showFrameMenu } from './frames.ts';
 
-export function nameCell(row: Row, { palette }: Figures): Child[] {
-  return [swatch(solid(palette[row.category])), span(row.match ? 'name match' : 'name', shortName(row)), span('origin', origin(row, true))];
+export function nameCell(row: Row, { palette, colorsByName }: Figures): Child[] {
+  return [swatch(frameSwatch(palette[row.category], shortName(row), colorsByName)), span(row.match ? 'name match' : 'name', shortName(row)), span('origin', origin(row, true))];
 }
 
 function share(value: number, whole: number): HTMLElement {

@@ -75,7 +75,7 @@ export function onFrameKey(context: Context, frame: Frame | undefined, event: Ke
 }
 
 /** `more` are further rows, which come first. */
-export function describeFrame({ func, category, weights, before }: Frame, { unit, total }: Figures, ...more: [string, string][]): Child[] {
+export function describeFrame({ func, category, weights, before }: Frame, { unit, total, colorsByName }: Figures, ...more: [string, string][]): Child[] {
   const figure = (key: keyof Weights): string | undefined => {
     const [now, then] = [weights?.[key], before?.[key] ?? 0];
     if (now === undefined) return undefined;
@@ -90,7 +90,7 @@ export function describeFrame({ func, category, weights, before }: Frame, { unit
       ['Total', figure('total')],
       ['Self', figure('self')],
       ['Calls', Boolean(weights?.calls || before?.calls) && figure('calls')],
-      ['Category', category && span('', swatch(solid(category)), category.name)],
+      ['Category', !colorsByName && category && span('', swatch(solid(category)), category.name)],
       ['Source', func.file && origin(func)],
       [func.isJS ? 'Origin' : 'Library', func.resource && clip(func.resource)],
     ),

@@ -1,7 +1,7 @@
 // The marker table and the marker chart, each with a pane of details.
 
 import type { Category, MarkerBox, MarkerChart, MarkerId, MarkerName, MarkerQuery, MarkerResult, MarkerRow, MarkerRowsRequest, Viewport } from 'tracefold';
-import { categoryFill, solid } from '../model/colors.ts';
+import { frameFill, solid } from '../model/colors.ts';
 import { latest } from '../model/latest.ts';
 import { same, type ViewState } from '../model/state.ts';
 import { clip, duration, fixed, instant } from '../model/text.ts';
@@ -186,10 +186,12 @@ export class MarkerChartPanel implements Panel {
   async #load(viewport: Viewport): Promise<Boxes<PaintedMarker>> {
     const { chart = { start: 0, end: 1, depths: 0, lanes: [], boxes: [] }, palette } = await ask(this.#context, { chart: viewport });
     const dark = this.#context.dark();
+    const perPixel = ((viewport.end ?? chart.end) - (viewport.start ?? chart.start)) / (viewport.width ?? 1);
     const boxes = chart.boxes.map((box) => {
       const name = chart.lanes.findLast(({ depth }) => depth <= box.depth)?.name ?? '';
       // A box too small for text needs the stronger colour to be seen.
-      return { ...box, name, text: clip(box.label ?? ''), fill: box.label ? categoryFill(palette[box.category], '', dark) : visible(palette[box.category]) };
+      const fill = box.end - box.start > 10 * perPixel && !box.instant ? frameFill(palette[box.category], '', false, dark) : visible(palette[box.category]);
+      return { ...box, name, text: clip(box.label ?? ''), fill };
     });
     return { ...chart, boxes, decorate: (context, geometry) => this.#drawLanes(context, geometry, chart, palette) };
   }

@@ -1,7 +1,7 @@
 // The flame graph, the differential flame graph and the time-ordered chart.
 
 import type { Box, Viewport } from 'tracefold';
-import { categoryFill, changeFill, mutedFill, nameFill } from '../model/colors.ts';
+import { changeFill, frameFill, mutedFill } from '../model/colors.ts';
 import type { Figures } from '../model/session.ts';
 import { same, type ViewState } from '../model/state.ts';
 import { duration, instant, shortName } from '../model/text.ts';
@@ -79,10 +79,9 @@ export class StacksPanel implements Panel {
     const dark = this.#context.dark();
     const fills = new Map<number, string>();
     const fillOf = ({ label, category, weights, before }: Box, text: string): string => {
-      if (before) return changeFill(before.total, weights?.total ?? 0, dark);
+      if (figures.comparison) return changeFill(before?.total ?? 0, before ? (weights?.total ?? 0) : 0, dark);
       const key = label * figures.palette.length + category;
-      const plain = !session.main.hasCategories && figures.palette[category]?.color !== 'transparent' && label >= 0;
-      const fill = fills.get(key) ?? (plain ? nameFill(text, dark) : categoryFill(figures.palette[category], text, dark));
+      const fill = fills.get(key) ?? frameFill(figures.palette[category], text, figures.colorsByName && label >= 0, dark);
       fills.set(key, fill);
       return fill;
     };

@@ -10,6 +10,7 @@ import { Table, type Rows } from '../widgets/table.ts';
 
 const ROW = 26;
 const FIRST_ROWS = 6;
+const PLAIN: Category = { name: '', color: 'lightblue' };
 
 function graph({ graphs }: ThreadActivity, palette: Category[], width: number): HTMLCanvasElement {
   const canvas = h('canvas');
@@ -20,7 +21,7 @@ function graph({ graphs }: ThreadActivity, palette: Category[], width: number): 
   // Columns on whole device pixels leave no seams.
   context.setTransform(canvas.width / columns, 0, 0, -canvas.height / 255, 0, canvas.height);
   for (const { category, levels } of graphs) {
-    context.fillStyle = solid(palette[category]);
+    context.fillStyle = solid(palette[category] ?? PLAIN);
     for (let x = 0, end = 1; x < columns; x = end++) {
       const [level = 0, top = 0] = [levels[x], tops[x]];
       while (levels[end] === level && tops[end] === top) end++;
@@ -155,7 +156,7 @@ export class Tracks {
     };
     const columns = [
       { title: 'Thread', width: 'var(--labels)', class: 'label', cell: label },
-      { title: 'Activity', width: 'minmax(0, 1fr)', class: 'graph', cell: (row: ThreadActivity) => graph(row, palette, width) },
+      { title: 'Activity', width: 'minmax(0, 1fr)', class: 'graph', cell: (row: ThreadActivity) => graph(row, main.hasCategories ? palette : [], width) },
     ];
     return { count: threads.length, first, rows: activity, columns };
   }
