@@ -17,7 +17,9 @@ func detect(file input.File, head []byte) (*input.Format, input.File, error) {
 		// The head nearly always decides, and is in memory.
 		format, err := detectObject(jsonscan.FromBytes(textHead))
 		if err != nil && len(head) == input.HeadSize {
-			format, err = detectObject(jsonscan.New(text.Open()))
+			if format = detectLongMember(textHead); format == nil {
+				format, err = detectObject(jsonscan.New(text.Open()))
+			}
 		}
 		if format != nil {
 			return format, text, nil
@@ -34,6 +36,17 @@ func detect(file input.File, head []byte) (*input.Format, input.File, error) {
 		}
 	}
 	return nil, file, jsonErr
+}
+
+// detectLongMember asks the JSON formats that can tell from the start of a
+// member, which saves reading all of it twice.
+func detectLongMember(head []byte) *input.Format {
+	for i := range table {
+		if format := &table[i]; format.DetectMember != nil && format.Detect != nil && !format.Binary && format.Detect(head) {
+			return format
+		}
+	}
+	return nil
 }
 
 // startsObject tells JSON from text that merely starts with a brace, such as

@@ -16,6 +16,10 @@ import (
 // CPU is the format of sampled CPU time.
 var CPU = input.Format{
 	Name: "cpuprofile",
+	Detect: func(head []byte) bool {
+		s := jsonscan.FromBytes(head)
+		return s.Accept('{') && s.NextKey() && string(s.Key) == "nodes" && hasKey(head, "callFrame")
+	},
 	DetectMember: func(key string, value func() []byte) bool {
 		return key == "timeDeltas" ||
 			(key == "nodes" && hasKey(value(), "callFrame")) ||
@@ -31,7 +35,16 @@ var Heap = input.Format{
 	Read:         readHeap,
 }
 
-func hasKey(text []byte, key string) bool { return bytes.Contains(text, []byte(`"`+key+`"`)) }
+// hasKey reports whether a member has this name, and not merely a function.
+func hasKey(text []byte, key string) bool {
+	for found := true; found; {
+		_, text, found = bytes.Cut(text, []byte(`"`+key+`"`))
+		if bytes.HasPrefix(bytes.TrimLeft(text, " \t\r\n"), []byte(":")) {
+			return true
+		}
+	}
+	return false
+}
 
 // read returns a profile of one thread that has no samples yet.
 func read(file input.File, product string) (*profile.Profile, *v8.Recording, error) {

@@ -50,6 +50,18 @@ func TestShapes(t *testing.T) {
 	}
 }
 
+func TestDetection(t *testing.T) {
+	long := strings.Replace(withChildren, `"id":3,`, `"id":3,"deoptReason":"`+strings.Repeat("x", input.HeadSize)+`",`, 1)
+	for text, want := range map[string]string{long: "cpuprofile", strings.Replace(heap, "(idle)", "hitCount", 1): "heapprofile"} {
+		if p, err := open(text, ""); err != nil || p.Format != want {
+			t.Errorf("not opened as %s: %v", want, err)
+		}
+	}
+	if _, err := open(`{"nodes":[{"id":"callFrame"}]}`, ""); fault.From(err, "").Code != fault.UnknownFormat {
+		t.Errorf("a graph gives %v", err)
+	}
+}
+
 func TestCounts(t *testing.T) {
 	p, err := open(withChildren, "samples")
 	if err != nil {
