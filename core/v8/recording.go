@@ -47,8 +47,6 @@ func (r *Recording) Read(s *jsonscan.Scanner) {
 		} else if key := string(s.Key); (key == "data" || key == "cpuProfile") && s.Peek() == '{' {
 			s.Object()
 			depth++
-		} else if key == "startTime" && depth > 2 && earlier > 0 {
-			s.Skip() // deltas count on from the first piece
 		} else if !s.Null() {
 			r.readMember(s, key, earlier)
 		}

@@ -1,6 +1,7 @@
 package traceevent
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -81,6 +82,19 @@ func (ps *payloads) merge(first, second []byte) []byte {
 	if len(second) == 0 || second[0] != '{' {
 		return first
 	}
+	text, members := ps.scanner.Reset(first, 0).Members()
+	mayRepeat := func(m jsonscan.Member) bool { return bytes.Contains(second, text[m.Start:m.KeyEnd+1]) }
+	if n := len(members); n > 0 && n <= fewMembers && !slices.ContainsFunc(members, mayRepeat) {
+		ps.joined = appendMembers(append(ps.joined[:0], text[:members[n-1].End]...), second)
+		return ps.joined
+	}
+	return ps.override(first, second)
+}
+
+// fewMembers is how many names are quicker to search for than to put in a map.
+const fewMembers = 8
+
+func (ps *payloads) override(first, second []byte) []byte {
 	text, members := ps.scanner.Reset(second, 0).Members()
 	keys := make(map[string]bool, 8)
 	for i := range members {

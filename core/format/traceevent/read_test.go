@@ -145,7 +145,7 @@ const v8Trace = `[
 {"ph":"P","name":"ProfileChunk","id":"0x1","pid":1,"tid":9,"ts":9000,"args":{"data":{"cpuProfile":{"nodes":[
  {"id":3,"parent":2,"callFrame":{"functionName":"g","codeType":"JS"}}],"samples":[3,2],"timeDeltas":[-1000,3000],"startTime":5000},"timeDeltas":[-1000,3000]}}},
 {"ph":"P","name":"ProfileChunk","id":"0x1","pid":1,"tid":9,"ts":5000,"args":{"data":{"cpuProfile":{"nodes":[
- {"id":1,"callFrame":{"functionName":"(root)"}},{"id":2,"parent":1,"callFrame":{"functionName":"f","url":"a.js"}}],"samples":[2,2]},"timeDeltas":[1000,3000]}}},
+ {"id":1,"callFrame":{"functionName":"(root)"}},{"id":2,"parent":1,"callFrame":{"functionName":"f","url":"a.js"}}],"samples":[2,2],"startTime":77000},"timeDeltas":[1000,3000]}}},
 {"ph":"P","name":"ProfileChunk","id":"0x1","pid":1,"tid":9,"ts":9500,"args":{"data":{"endTime":7500}}},
 {"ph":"P","name":"ProfileChunk","id":"0x1","pid":2,"tid":9,"ts":9500,"args":{}},
 {"ph":"P","name":"Profile","id":"0x1","pid":1,"tid":1,"ts":1001,"args":{"data":{"startTime":1000}}},

@@ -75,8 +75,13 @@ func (r *reader) joinPieces() (list []*recording, err error) {
 		if p.kind == opensProfile {
 			rec.thread, rec.opened = p.thread, true
 		}
+		start := rec.Start
 		if rec.Read(r.inner.Reset(p.args, p.offset)); r.inner.Err() != nil {
 			return nil, fmt.Errorf("in the args of a V8 profile event: %w", r.inner.Err())
+		}
+		// A chunk that was made from a whole profile has a start on another clock.
+		if p.kind == chunkOfProfile {
+			rec.Start = start
 		}
 	}
 	r.sampled.pieces = nil
