@@ -36,7 +36,8 @@ type Shape struct {
 	gaps [][]byte // one more than Keys, each with room to read a word past its end
 }
 
-// ShapeOf returns the shape of an object that Members has read.
+// ShapeOf returns the shape of an object that Members has read. If the object is
+// cut off after one of its members, NextKey goes on from there after a Match.
 func ShapeOf(object []byte, members []Member) *Shape {
 	shape, done := new(Shape), int32(0)
 	text := append(bytes.Clone(object), make([]byte, 8)...)
@@ -56,7 +57,7 @@ func (s *Scanner) Match(shape *Shape, numbers []float64) bool {
 	s.Peek()
 	p, i := s.data(), s.pos
 	for g, gap := range shape.gaps {
-		if i+len(gap) > s.end {
+		if i+max(len(gap), 1) > s.end { // a last number may go on past the buffer
 			return false
 		}
 		for at, want := 0, unsafe.Pointer(unsafe.SliceData(gap)); at < len(gap); at += 8 {

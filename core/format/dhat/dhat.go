@@ -36,36 +36,35 @@ var metrics = [...]metric{
 	{"rb", "read-bytes", false}, {"wb", "written-bytes", false},
 }
 
-// metricOf compares bytes itself, since comparing strings is a call in WebAssembly.
-func metricOf(key []byte) int {
-	for i := range metrics {
-		if name := metrics[i].key; len(key) == len(name) && key[0] == name[0] && key[1] == name[1] && key[len(key)-1] == name[len(key)-1] {
-			return i
-		}
-	}
-	return profile.None
-}
-
 // reader gives the frames the indexes that they have in the file.
 type reader struct {
 	*sampled.Native
-	s      *jsonscan.Scanner
-	stacks []int32
-	values [len(metrics)]profile.Growing[float64]
+	s *jsonscan.Scanner
+	// wanted is the key of the metric in use, and has marks those that points have.
+	wanted string
 	has    [len(metrics)]bool
+	stacks []int32
+	values []float64
 	frames []int32
+	// place is that of the wanted metric among the numbers of shape.
+	shape   *jsonscan.Shape
+	numbers []float64
+	place   int
 }
 
 // Read returns one thread with one sample for each program point.
 func Read(file input.File, options input.Options) (*profile.Profile, error) {
 	s := jsonscan.New(file.Open())
 	r := &reader{Native: sampled.NewNative(sampled.NewBuilder("DHAT"), false), s: s}
+	// A name that no metric has is refused at the end, with those that the file offers.
+	m := metrics[max(0, slices.IndexFunc(metrics[:], func(m metric) bool { return m.name == options.Weight }))]
+	r.wanted = m.key
 	command, pid, bytesUnit := "", "", "bytes"
 	for s.Object(); s.NextKey(); {
 		switch string(s.Key) {
 		case "dhatFileVersion":
-			if v := s.Int(); v != version {
-				s.Stop(fault.At(fault.Unsupported, s.Offset(), "this is version %d of DHAT's format, and Tracefold reads version %d; record with Valgrind 3.17 or later", v, version))
+			if v := s.Float(); v != version {
+				s.Stop(fault.At(fault.Unsupported, s.Offset(), "this is version %v of DHAT's format, and Tracefold reads version %d; record with Valgrind 3.17 or later", v, version))
 			}
 		case "cmd":
 			command = s.Text()
@@ -74,9 +73,7 @@ func Read(file input.File, options input.Options) (*profile.Profile, error) {
 		case "bsu": // an ad hoc profile counts something else in their place
 			bytesUnit = s.Text()
 		case "pps":
-			for s.Array(); s.More(); {
-				r.readPoint()
-			}
+			r.readPoints()
 		case "ftbl":
 			for s.Array(); s.More(); {
 				r.Frames.Add(r.frame(s.Text()))
@@ -91,58 +88,79 @@ func Read(file input.File, options input.Options) (*profile.Profile, error) {
 	if r.Stacks.Len() > 0 && int(slices.Max(r.Stacks.Frame)) >= r.Frames.Len() {
 		return nil, fault.New(fault.Malformed, "a program point refers to frame %d, but ftbl has %d", slices.Max(r.Stacks.Frame), r.Frames.Len())
 	}
+	for i, stack := range r.stacks { // only now, since this frame must come after the file's
+		if stack == profile.None {
+			r.stacks[i] = sampled.UnknownStack(r.Builder)
+		}
+	}
 	thread := profile.NewThread(cmp.Or(command, "main"), cmp.Or(pid, "0"), cmp.Or(pid, "0"))
 	r.Threads = append(r.Threads, thread)
-	return r.Profile, r.addSamples(thread, bytesUnit, options.Weight)
+	if m.blocks {
+		bytesUnit = "blocks"
+	}
+	thread.Samples = sampled.Untimed(r.stacks, r.values, sampled.UnitNamed(bytesUnit))
+	var kinds []string
+	for i, m := range metrics {
+		if i == 0 || r.has[i] {
+			kinds = append(kinds, m.name)
+		}
+	}
+	_, err := sampled.ChooseWeight(r.Profile, kinds, 0, options.Weight)
+	return r.Profile, err
 }
 
-func (r *reader) readPoint() {
-	var values [len(metrics)]float64
+// learnShape takes the numbers that the first point starts with for those of all.
+func (r *reader) learnShape(point *jsonscan.Scanner) {
+	object, members := point.Members()
+	if n := slices.IndexFunc(members, func(m jsonscan.Member) bool { return object[m.ValueStart]-'0' > 9 }); n > 0 {
+		shape := jsonscan.ShapeOf(object[:members[n-1].End], members[:n])
+		if r.place = slices.Index(shape.Keys, r.wanted); r.place >= 0 {
+			r.shape, r.numbers = shape, make([]float64, n)
+		}
+	}
+}
+
+func (r *reader) readPoints() {
 	s := r.s
-	r.frames = r.frames[:0]
-	for s.Object(); s.NextKey(); {
-		if i := metricOf(s.Key); i != profile.None {
-			values[i], r.has[i] = s.Float(), true
-		} else if len(s.Key) == 2 && s.Key[0] == 'f' && s.Key[1] == 's' {
-			r.frames = s.Indexes(r.frames)
+	if s.Array(); !s.More() {
+		return
+	}
+	raw := s.Raw()
+	r.learnShape(jsonscan.FromBytes(raw))
+	first := new(jsonscan.Scanner).Reset(raw, s.Offset()-int64(len(raw)))
+	first.Object()
+	r.readPoint(first, 0)
+	s.Stop(first.Err())
+	for s.More() {
+		if r.shape != nil && s.Match(r.shape, r.numbers) {
+			r.readPoint(s, r.numbers[r.place])
 		} else {
+			s.Object()
+			r.readPoint(s, 0)
+		}
+	}
+}
+
+// readPoint reads the members that are left. Value is the weight so far.
+func (r *reader) readPoint(s *jsonscan.Scanner, value float64) {
+	for r.frames = r.frames[:0]; s.NextKey(); {
+		for i := range metrics {
+			r.has[i] = r.has[i] || metrics[i].key == string(s.Key)
+		}
+		switch string(s.Key) {
+		case r.wanted:
+			value = s.Float()
+		case "fs":
+			r.frames = s.Indexes(r.frames)
+		default:
 			s.Skip()
 		}
 	}
+	if value == 0 {
+		return
+	}
 	slices.Reverse(r.frames)
-	r.stacks = profile.Push(r.stacks, sampled.Stack(r.Builder, r.frames))
-	for i, value := range values {
-		r.values[i].Add(value)
-	}
-}
-
-func (r *reader) addSamples(thread *profile.Thread, bytesUnit, wanted string) error {
-	var kinds []string
-	var offered []int
-	for i, m := range metrics {
-		if r.has[i] || i == 0 {
-			kinds, offered = append(kinds, m.name), append(offered, i)
-		}
-	}
-	chosen, err := sampled.ChooseWeight(r.Profile, kinds, 0, wanted)
-	if err != nil {
-		return err
-	}
-	if chosen = offered[chosen]; metrics[chosen].blocks {
-		bytesUnit = "blocks"
-	}
-	all := r.values[chosen].Take()
-	stacks, values := r.stacks[:0], all[:0]
-	for i, stack := range r.stacks {
-		if stack == profile.None && all[i] != 0 {
-			stack = sampled.UnknownStack(r.Builder)
-		}
-		if all[i] != 0 {
-			stacks, values = append(stacks, stack), append(values, all[i])
-		}
-	}
-	thread.Samples = sampled.Untimed(stacks, values, sampled.UnitNamed(bytesUnit))
-	return nil
+	r.stacks, r.values = profile.Push(r.stacks, sampled.Stack(r.Builder, r.frames)), profile.Push(r.values, value)
 }
 
 // frame parses "0xADDRESS: NAME (FILE:LINE:COLUMN)" or "0xADDRESS: NAME (in BINARY)".

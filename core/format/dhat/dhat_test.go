@@ -3,6 +3,7 @@ package dhat
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tracefold/tracefold/core/fault"
@@ -24,6 +25,12 @@ func TestWeights(t *testing.T) {
 	formattest.WantStacks(t, format.Open(t, "{"+points, "total-blocks"), profile.WeightSamples, "[unknown] 1", "main;malloc 4")
 	formattest.WantStacks(t, format.Open(t, "{"+points, "peak-bytes"), profile.WeightBytes, "main;malloc 50")
 	formattest.WantStacks(t, format.Open(t, `{"mode":"ad-hoc","bsu":"units",`+points, ""), profile.WeightSamples, "[unknown] 7", "main;malloc 100")
+}
+
+func TestPointsOfManyShapes(t *testing.T) {
+	const same, other = `{"tb":1234567,"tbk":1,"fs":[1]},`, `{"fs":[1],"tbk":1,"tb":1},`
+	p := format.Open(t, `{"pps":[`+strings.Repeat(same+same+other, 10_000)+`{"tb":5,"fs":[0]}],"ftbl":["a","b"]}`, "")
+	formattest.WantStacks(t, p, profile.WeightBytes, "a 5", "b 24691350000")
 }
 
 func TestFrames(t *testing.T) {

@@ -29,16 +29,17 @@ func Child(b *profile.Builder, prefix, frame int32) int32 {
 
 // Stack returns the stack of the frames, root first, or None if there are none.
 func Stack(b *profile.Builder, frames []int32) int32 {
-	stack := int32(profile.None)
+	last, rows, prefixes := profile.None, b.Stacks.Frame, b.Stacks.Prefix
 	for _, frame := range frames {
 		// Child's usual case, without a call.
-		if next := int(stack + 1); next < len(b.Stacks.Frame) && b.Stacks.Frame[next] == frame && b.Stacks.Prefix[next] == stack {
-			stack++
+		if next := last + 1; uint(next) < uint(len(rows)) && rows[next] == frame && int(prefixes[next]) == last {
+			last = next
 		} else {
-			stack = Child(b, stack, frame)
+			last = int(Child(b, int32(last), frame))
+			rows, prefixes = b.Stacks.Frame, b.Stacks.Prefix
 		}
 	}
-	return stack
+	return int32(last)
 }
 
 // UnknownStack returns the stack of a sample that has a weight and no frames.
