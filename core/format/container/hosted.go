@@ -29,7 +29,7 @@ func (c *codec) openFile(packed input.File) (io.Reader, error) {
 func (r *hostedReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
 	r.offset += int64(n)
-	if err == nil || err == io.EOF || r.ours {
+	if err == nil || err == io.EOF || r.ours { //nolint:errorlint // io.EOF is never wrapped
 		return n, err
 	}
 	r.ours = true
