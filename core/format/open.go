@@ -46,6 +46,9 @@ func Open(files []input.File, options input.Options) (*profile.Profile, []input.
 	if err != nil {
 		return nil, nil, err
 	}
+	if i := slices.IndexFunc(profiles, func(p *profile.Profile) bool { return p.Meta.InTicks() != profiles[0].Meta.InTicks() }); i >= 0 {
+		return nil, nil, fault.New(fault.Mismatch, "%s and %s cannot be opened as one: only one of them counts time in ticks", chosen[0].name, chosen[i].name)
+	}
 	p, err := combine(profiles, options.Keep)
 	if err != nil {
 		return nil, nil, err

@@ -40,7 +40,7 @@ func (s *Session) describeThreads() []ThreadActivity {
 		m := s.meter(int32(i))
 		a := ThreadActivity{
 			Thread: int32(i), Name: t.Name, TID: t.TID, PID: t.PID, ProcessName: t.ProcessName, IsMain: t.IsMain,
-			Unit: unitOf(m.samples), Tables: tablesOf(t), Markers: t.Markers.Len(), Calls: t.Calls.Len(),
+			Unit: s.unitOf(m.samples), Tables: tablesOf(t), Markers: t.Markers.Len(), Calls: t.Calls.Len(),
 			Samples: t.Samples.Len() + t.JSAllocations.Len() + t.NativeAllocations.Len(),
 		}
 		transform.Always().Pieces(m.samples, false, func(piece transform.Piece) {
@@ -68,8 +68,8 @@ func (s *Session) meter(thread int32) *meter {
 	table := s.firstTable([]int32{thread})
 	samples := samplesOf(s.p.Threads[thread], table, math.Inf(1))
 	m := &meter{samples: samples, category: s.source().Category, idle: idleCategories(s.p)}
-	switch unitOf(samples) {
-	case unitMs:
+	switch s.unitOf(samples) {
+	case unitMs, profile.Ticks:
 		m.perWeight = 1
 	case profile.WeightSamples:
 		m.perWeight = s.p.Meta.Interval

@@ -23,10 +23,13 @@ func (d *Diff) Profile(options CompareOptions) *profile.Profile {
 	p.Meta.Extra.Set("initialVisibleThreads", []byte("[0,1,2]"))
 	p.Meta.Extra.Set("initialSelectedThreads", []byte("[2]"))
 	p.Meta.Extra.SetBool("keepProfileThreadOrder", true)
+	if d.unit == profile.Ticks {
+		p.Meta.SetTicks()
+	}
 	for i, name := range []string{"Before", "After", "Change"} {
 		id := string(rune('1' + i))
 		t := profile.NewThread(name, id, id)
-		if t.Samples.WeightType = d.unit; d.unit == unitMs {
+		if t.Samples.WeightType = d.unit; d.unit == unitMs || d.unit == profile.Ticks {
 			t.Samples.WeightType = profile.WeightTime
 		}
 		t.ProcessName, p.Threads = name, append(p.Threads, t)

@@ -33,9 +33,12 @@ func (s *Session) firstTable(threads []int32) string {
 	return TableSamples
 }
 
-func unitOf(samples *profile.Samples) string {
+func (s *Session) unitOf(samples *profile.Samples) string {
 	switch samples.WeightType {
 	case profile.WeightTime:
+		if s.p.Meta.InTicks() {
+			return profile.Ticks
+		}
 		return unitMs
 	case "":
 		return profile.WeightSamples
@@ -74,10 +77,10 @@ func samplesOf(t *profile.Thread, table string, end float64) *profile.Samples {
 // splitByUnit keeps in c the threads that have the unit of its busiest, since
 // unlike weights must not be added up, and returns the others.
 func (s *Session) splitByUnit(c *choice) (unit string, leftOut []int32) {
-	unitAt := func(thread int32) string { return unitOf(rowsOf(s.p.Threads[thread], c.table)) }
+	unitAt := func(thread int32) string { return s.unitOf(rowsOf(s.p.Threads[thread], c.table)) }
 	filled := slices.DeleteFunc(slices.Clone(c.threads), func(i int32) bool { return rowsOf(s.p.Threads[i], c.table).Len() == 0 })
 	if len(filled) == 0 {
-		return unitOf(rowsOf(profile.NewThread("", "", ""), c.table)), nil
+		return s.unitOf(rowsOf(profile.NewThread("", "", ""), c.table)), nil
 	}
 	unit = unitAt(filled[0])
 	differs := func(thread int32) bool {

@@ -70,7 +70,7 @@ func (s *Session) notices(c *choice, unit string, leftOut []int32) (notices []st
 	if len(leftOut) > 0 {
 		t := s.p.Threads[leftOut[0]]
 		notices = append(notices, fmt.Sprintf("Weights in unlike units cannot be added, so threads that are not in %s are left out: %d, such as %q (tid %s) in %s. Select them alone to see them.",
-			unit, len(leftOut), t.Name, t.TID, unitOf(rowsOf(t, c.table))))
+			unit, len(leftOut), t.Name, t.TID, s.unitOf(rowsOf(t, c.table))))
 	}
 	if start, end := s.span(); c.span.Start > end || c.span.End <= start {
 		notices = append(notices, fmt.Sprintf("The range is outside the profile, which runs from 0 to %v ms.", profile.RoundTime(end-start)))
@@ -93,7 +93,7 @@ func (s *Session) timeline(selected *choice, request *TimelineRequest, e *explor
 	t := s.p.Threads[thread]
 	timeline, found := s.timelines.find(c.key())
 	if !found {
-		m, err := s.model(&c, unitOf(rowsOf(t, c.table)))
+		m, err := s.model(&c, s.unitOf(rowsOf(t, c.table)))
 		if err != nil {
 			return nil, err
 		}
@@ -124,8 +124,8 @@ func (s *Session) timeline(selected *choice, request *TimelineRequest, e *explor
 
 // length returns the ms that a sample stands for.
 func (s *Session) length(samples *profile.Samples, i int) float64 {
-	switch unitOf(samples) {
-	case unitMs:
+	switch s.unitOf(samples) {
+	case unitMs, profile.Ticks:
 		return math.Abs(samples.WeightAt(i))
 	case profile.WeightSamples:
 		return math.Abs(samples.WeightAt(i)) * s.p.Meta.Interval

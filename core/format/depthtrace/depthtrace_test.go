@@ -8,11 +8,13 @@ import (
 	"testing"
 
 	"github.com/tracefold/tracefold/core/fault"
+	"github.com/tracefold/tracefold/core/format"
 	"github.com/tracefold/tracefold/core/format/depthtrace"
 	"github.com/tracefold/tracefold/core/format/traceevent"
 	"github.com/tracefold/tracefold/core/input"
 	"github.com/tracefold/tracefold/core/profile"
 	"github.com/tracefold/tracefold/core/profile/profiletest"
+	"github.com/tracefold/tracefold/core/query"
 )
 
 // base is far beyond what a float64 holds exactly.
@@ -152,6 +154,28 @@ func TestReport(t *testing.T) {
 				t.Errorf("no %q in %s", want, events)
 			}
 		}
+	}
+}
+
+func TestTicksAreNoMilliseconds(t *testing.T) {
+	report := input.FromBytes("report", []byte(reportText()))
+	p, _, err := format.Open([]input.File{report}, input.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{"folded": "ticks\nmain 650\n", "pprof": "ticks", "speedscope": `"unit":"none"`, "firefox": `"weightUnit":"ticks"`} {
+		var text bytes.Buffer
+		write, _ := format.Writer(name)
+		if err := write(&text, p); err != nil || !strings.Contains(text.String(), want) {
+			t.Errorf("%s lacks %q (%v)", name, want, err)
+		}
+	}
+	if view, err := query.New(p).View(query.ViewRequest{}); err != nil || view.Unit != "ticks" || view.Total != 1020 {
+		t.Errorf("the view is %+v (%v)", view, err)
+	}
+	_, _, err = format.Open([]input.File{report, input.FromBytes("trace", []byte(`[{"ph":"X","ts":0,"dur":1}]`))}, input.Options{})
+	if err == nil || fault.From(err, "").Code != fault.Mismatch {
+		t.Errorf("merging with milliseconds gives %v", err)
 	}
 }
 

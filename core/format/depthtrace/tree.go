@@ -119,7 +119,7 @@ func (t *tree) finish(inTicks bool) *profile.Profile {
 	b, clock := t.b, calls.Clock{Base: t.first, PerMs: 1e6}
 	if inTicks {
 		clock.PerMs = 1
-		b.Meta.Extra.SetText("weightUnit", "ticks")
+		b.Meta.SetTicks()
 	}
 	t.endFrame()
 	t.trace.Finish(clock)

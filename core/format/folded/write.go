@@ -39,6 +39,8 @@ func Write(w io.Writer, p *profile.Profile) error {
 		_, _ = out.WriteString(unitComment + "samples\n") // the error comes again from Flush
 	case units[0] == profile.WeightBytes:
 		_, _ = out.WriteString(unitComment + "bytes\n")
+	case units[0] == profile.WeightTime && p.Meta.InTicks():
+		_, _ = out.WriteString(unitComment + profile.Ticks + "\n")
 	case units[0] == profile.WeightTime:
 		_, _ = out.WriteString(unitComment + "nanoseconds\n")
 		for node, ms := range t.weights {

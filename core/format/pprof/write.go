@@ -76,7 +76,9 @@ func columnsOf(p *profile.Profile, units []string, tracks []sampled.Track, total
 	for i, unit := range units {
 		switch unit {
 		case profile.WeightTime:
-			columns[i] = column{"time", "nanoseconds", 1e6}
+			if columns[i] = (column{"time", "nanoseconds", 1e6}); p.Meta.InTicks() {
+				columns[i] = column{"time", profile.Ticks, 1}
+			}
 		case profile.WeightBytes:
 			columns[i] = column{"space", "bytes", 1}
 		default:

@@ -38,7 +38,7 @@ func Write(out io.Writer, p *profile.Profile) error {
 	w := e.w.Raw("{").Key("$schema").String(schema).Key("exporter").String("tracefold").Key("name").String(cmp.Or(p.Meta.Product, "profile"))
 	w.Key("activeProfileIndex").Int(int64(busiest)).Key("profiles").Raw("[")
 	for _, track := range tracks {
-		w.Element().Raw("{").Key("name").String(nameOf(track.Thread, len(tracks))).Key("unit").String(unitOf(track))
+		w.Element().Raw("{").Key("name").String(nameOf(track.Thread, len(tracks))).Key("unit").String(unitOf(p, track))
 		if isTraced(track) {
 			e.evented(track, origin)
 		} else {
@@ -87,11 +87,11 @@ func nameOf(t *profile.Thread, threads int) string {
 	return t.Name + " (" + t.TID + ")"
 }
 
-func unitOf(track sampled.Track) string {
-	switch track.WeightType {
-	case profile.WeightTime:
+func unitOf(p *profile.Profile, track sampled.Track) string {
+	switch {
+	case track.WeightType == profile.WeightTime && !p.Meta.InTicks():
 		return "milliseconds"
-	case profile.WeightBytes:
+	case track.WeightType == profile.WeightBytes:
 		return "bytes"
 	}
 	return "none"

@@ -13,23 +13,23 @@ const scaleEvent = "thread_weight"
 // A scale says how the weights of a thread were drawn as times, so that reading
 // the trace gives them back.
 type scale struct {
-	weightType, unit string
+	weightType string
 	// nanos is the length of one unit of weight.
-	nanos  float64
-	traced bool
+	nanos         float64
+	traced, ticks bool
 }
 
 // scaleOf draws a sample one interval long, and a byte as a microsecond. It
 // returns nil for calls in milliseconds, which need no scale.
 func scaleOf(p *profile.Profile, t *profile.Thread) *scale {
-	s := &scale{t.Samples.WeightType, p.Meta.Extra.Text("weightUnit"), 1000, t.Calls.Len() > 0}
+	s := &scale{t.Samples.WeightType, 1000, t.Calls.Len() > 0, p.Meta.InTicks()}
 	switch {
-	case t.Samples.Len() == 0 || (s.traced && s.unit == ""):
+	case t.Samples.Len() == 0 || (s.traced && !s.ticks):
 		return nil
 	case s.weightType == profile.WeightTime:
 		s.nanos = 1e6
-	case s.weightType != profile.WeightBytes && s.unit == "" && p.Meta.Interval > 0:
-		s.weightType, s.nanos = profile.WeightSamples, math.Ceil(p.Meta.Interval*1e6)
+	case s.weightType != profile.WeightBytes && p.Meta.Interval > 0:
+		s.weightType, s.nanos = profile.WeightSamples, max(1, math.Round(p.Meta.Interval*1e6))
 	}
 	return s
 }
@@ -37,14 +37,14 @@ func scaleOf(p *profile.Profile, t *profile.Thread) *scale {
 func (s *scale) args() profile.Object {
 	var o profile.Object
 	o.SetText("weightType", s.weightType)
-	o.SetText("weightUnit", s.unit)
+	o.SetBool("ticks", s.ticks)
 	o.SetFloat("nanoseconds", s.nanos)
 	o.SetBool("traced", s.traced)
 	return o
 }
 
 func parseScale(args profile.Object) *scale {
-	s := &scale{args.Text("weightType"), args.Text("weightUnit"), args.Float("nanoseconds"), args.Bool("traced")}
+	s := &scale{args.Text("weightType"), args.Float("nanoseconds"), args.Bool("traced"), args.Bool("ticks")}
 	if known := s.weightType == profile.WeightSamples || s.weightType == profile.WeightTime || s.weightType == profile.WeightBytes; !known || !(s.nanos >= 1) {
 		return nil
 	}
@@ -53,8 +53,8 @@ func parseScale(args profile.Object) *scale {
 
 // restore turns the times of a thread back into weights.
 func (s *scale) restore(p *profile.Profile, t *profile.Thread) {
-	if s.unit != "" {
-		p.Meta.Extra.SetText("weightUnit", s.unit)
+	if s.ticks {
+		p.Meta.SetTicks()
 	}
 	if s.traced {
 		return
