@@ -115,11 +115,11 @@ func (r *Recording) fill(p *profile.Profile, samples []Sample, event int32, coun
 	for _, t := range p.Threads {
 		t.Samples.Table("").SortBy(t.Samples.Time)
 	}
-	p.Meta.Interval = usualGap(slices.MaxFunc(p.Threads, func(a, b *profile.Thread) int { return a.Samples.Len() - b.Samples.Len() }).Samples.Time)
+	p.Meta.Interval = UsualGap(slices.MaxFunc(p.Threads, func(a, b *profile.Thread) int { return a.Samples.Len() - b.Samples.Len() }).Samples.Time)
 }
 
-// usualGap estimates the sampling interval, which the files do not state.
-func usualGap(times []float64) float64 {
+// UsualGap estimates the sampling interval, which the files do not state.
+func UsualGap(times []float64) float64 {
 	var gaps []float64
 	for i := 1; i < len(times); i += 1 + len(times)/1000 {
 		if gap := profile.RoundTime(times[i] - times[i-1]); gap > 0 {

@@ -1,7 +1,6 @@
 package traceevent
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"runtime"
@@ -9,8 +8,9 @@ import (
 
 	"github.com/tracefold/tracefold/core/calls"
 	"github.com/tracefold/tracefold/core/fault"
+	"github.com/tracefold/tracefold/core/format/sampled"
+	"github.com/tracefold/tracefold/core/format/v8"
 	"github.com/tracefold/tracefold/core/profile"
-	"github.com/tracefold/tracefold/core/v8"
 )
 
 // tally counts the events that could not be taken as they are.
@@ -179,33 +179,36 @@ func (s sideThread) rename(tid, name string) (string, string) {
 	return tid + s.tidSuffix, name + s.nameSuffix
 }
 
-func (r *reader) addSamples(t *thread, clock calls.Clock, weight string) (err error) {
+func (r *reader) addSamples(t *thread, clock calls.Clock, wanted string) error {
 	if t.scale != nil {
 		t.scale.restore(r.Profile, t.out)
 	}
 	if t.js.Len() > 0 {
-		if r.Weights, err = v8.Choose(weight, v8.ByTime); err != nil {
+		weight, err := v8.Choose(r.Profile, wanted, v8.ByTime)
+		if err != nil {
 			return err
 		}
-		r.placeSamples(t, jsThread, &t.js, v8.Convert(&t.js, r.micros(clock.Base), r.Weights[0]))
+		v8.Convert(&t.js, r.micros(clock.Base), weight)
+		r.placeSamples(t, jsThread, &t.js)
 	}
 	if t.samples.Len() > 0 {
-		if r.Weights, err = v8.Choose(weight, v8.ByCount); err != nil {
+		weight, err := v8.Choose(r.Profile, wanted, v8.ByCount)
+		if err != nil {
 			return err
 		}
-		samples, interval, err := r.samplesOf(t, clock, r.Weights[0])
-		r.placeSamples(t, sampledThread, &samples, interval)
+		samples, err := r.samplesOf(t, clock, weight)
+		r.placeSamples(t, sampledThread, &samples)
 		return err
 	}
 	return nil
 }
 
-func (r *reader) placeSamples(t *thread, side sideThread, samples *profile.Samples, interval float64) {
+func (r *reader) placeSamples(t *thread, side sideThread, samples *profile.Samples) {
 	out := t.out
 	if out.Samples.Len() > 0 || out.Calls.Len() > 0 {
 		out = r.threads.newThread(t)
 		out.TID, out.Name = side.rename(out.TID, out.Name)
 		out.IsMain, r.Threads = false, append(r.Threads, out)
 	}
-	out.Samples, r.Meta.Interval = *samples, cmp.Or(interval, r.Meta.Interval)
+	out.Samples, r.Meta.Interval = *samples, sampled.UsualGap(samples.Time)
 }

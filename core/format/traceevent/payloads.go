@@ -100,17 +100,17 @@ func (ps *payloads) override(first, second []byte) []byte {
 	for i := range members {
 		keys[string(members[i].Key(text))] = true
 	}
-	merged := append(ps.joined[:0], '{')
+	ps.joined = append(ps.joined[:0], '{')
 	text, members = ps.scanner.Reset(first, 0).Members()
 	for i := range members {
 		if m := &members[i]; !keys[string(m.Key(text))] {
-			merged = append(append(merged, text[m.Start:m.End]...), ',')
+			ps.joined = append(append(ps.joined, text[m.Start:m.End]...), ',')
 		}
 	}
 	if len(keys) == 0 {
 		return first
 	}
-	ps.joined = append(merged, second[1:]...)
+	ps.joined = append(ps.joined, second[1:]...)
 	return ps.joined
 }
 
@@ -200,7 +200,8 @@ func (ps *payloads) make(args []byte) int32 {
 	if len(members) == 0 {
 		return profile.None
 	}
-	out, shape, done := append(ps.text[:0], '{'), append(ps.shape[:0], kind...), members[0].Start
+	ps.text, ps.shape = append(ps.text[:0], '{'), append(ps.shape[:0], kind...)
+	out, shape, done := ps.text, ps.shape, members[0].Start
 	for i := range members {
 		m := &members[i]
 		shape = append(shape, text[m.Start:m.KeyEnd]...)

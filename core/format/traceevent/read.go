@@ -10,10 +10,11 @@ import (
 	"math"
 
 	"github.com/tracefold/tracefold/core/fault"
+	"github.com/tracefold/tracefold/core/format/sampled"
+	"github.com/tracefold/tracefold/core/format/v8"
 	"github.com/tracefold/tracefold/core/input"
 	"github.com/tracefold/tracefold/core/jsonscan"
 	"github.com/tracefold/tracefold/core/profile"
-	"github.com/tracefold/tracefold/core/v8"
 )
 
 // Format is the entry of the format table.
@@ -70,18 +71,16 @@ type reader struct {
 	payloads payloads
 	asyncs   asyncs
 	counters counters
-	sampled  sampled
+	sampling sampling
 	tally    tally
 }
 
 func newReader(file input.File) *reader {
-	b := profile.NewBuilder(profile.New())
-	b.Meta.Product = "Trace events"
-	b.Meta.Extra.SetText("importedFrom", "Trace events")
+	b := sampled.NewBuilder("Trace events")
 	return &reader{
 		Builder: b, s: jsonscan.New(file.Open()), event: newEvent(), from: math.MinInt64, to: math.MaxInt64,
 		sites: sites{b: b}, threads: newThreads(), payloads: payloads{p: b.Profile},
-		sampled: sampled{frames: v8.NewFrames(b)},
+		sampling: sampling{frames: v8.NewFrames(b)},
 	}
 }
 
@@ -120,7 +119,7 @@ func (r *reader) readFile() error {
 				s.More()
 			}
 		case key == "stackFrames":
-			r.sampled.readStackFrames(s)
+			r.sampling.readStackFrames(s)
 		case key == "metadata" && hasEvents:
 			if r.readMetadata() {
 				return nil

@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tracefold/tracefold/core/format/v8"
 	"github.com/tracefold/tracefold/core/profile"
-	"github.com/tracefold/tracefold/core/v8"
 )
 
 // piece is an event that holds a part of one of V8's CPU profiles.
@@ -47,7 +47,7 @@ func (r *reader) addRecording(t *thread, time int64, site int32) bool {
 		return false
 	}
 	p.key, p.args = threadID{t.pid, textOf(r.id())}, bytes.Clone(args)
-	r.sampled.pieces = append(r.sampled.pieces, p)
+	r.sampling.pieces = append(r.sampling.pieces, p)
 	return true
 }
 
@@ -61,12 +61,12 @@ type recording struct {
 // joinPieces reads the pieces in time order. A chunk belongs to the latest
 // profile of its key, or else to the first.
 func (r *reader) joinPieces() (list []*recording, err error) {
-	slices.SortStableFunc(r.sampled.pieces, func(a, b piece) int { return cmp.Compare(a.time, b.time) })
+	slices.SortStableFunc(r.sampling.pieces, func(a, b piece) int { return cmp.Compare(a.time, b.time) })
 	latest := map[threadID]*recording{}
-	for _, p := range r.sampled.pieces {
+	for _, p := range r.sampling.pieces {
 		rec := latest[p.key]
 		if rec == nil || p.kind == wholeProfile || (p.kind == opensProfile && rec.opened) {
-			rec = &recording{Recording: v8.NewRecording(r.sampled.frames), thread: p.thread}
+			rec = &recording{Recording: v8.NewRecording(r.sampling.frames), thread: p.thread}
 			rec.Start, list = r.micros(p.time), append(list, rec)
 		}
 		if p.kind != wholeProfile {
@@ -84,7 +84,7 @@ func (r *reader) joinPieces() (list []*recording, err error) {
 			rec.Start = start
 		}
 	}
-	r.sampled.pieces = nil
+	r.sampling.pieces = nil
 	return list, nil
 }
 

@@ -6,13 +6,13 @@ import (
 
 	"github.com/tracefold/tracefold/core/calls"
 	"github.com/tracefold/tracefold/core/fault"
+	"github.com/tracefold/tracefold/core/format/v8"
 	"github.com/tracefold/tracefold/core/jsonscan"
 	"github.com/tracefold/tracefold/core/profile"
-	"github.com/tracefold/tracefold/core/v8"
 )
 
-// sampled holds what the samples of a trace refer to.
-type sampled struct {
+// sampling holds what the samples of a trace refer to.
+type sampling struct {
 	frames *v8.Frames
 	pieces []piece
 
@@ -35,7 +35,7 @@ type sample struct {
 	weight float64
 }
 
-func (s *sampled) node(id []byte) int32 {
+func (s *sampling) node(id []byte) int32 {
 	index := s.ids.InternBytes(id)
 	if int(index) == len(s.nodes) {
 		s.nodes = profile.Push(s.nodes, stackNode{parent: profile.None, stack: profile.None})
@@ -43,7 +43,7 @@ func (s *sampled) node(id []byte) int32 {
 	return index
 }
 
-func (s *sampled) readStackFrames(in *jsonscan.Scanner) {
+func (s *sampling) readStackFrames(in *jsonscan.Scanner) {
 	for in.Object(); in.NextKey(); {
 		index := s.node(in.Key)
 		node := stackNode{parent: profile.None, stack: profile.None, defined: true}
@@ -80,19 +80,19 @@ func (r *reader) addSample() {
 		}
 	}
 	if t.cover(time, time); !t.dropped {
-		t.samples.Add(sample{time, r.sampled.node(jsonscan.Unquote(r.event.Value(keyStack))), weight})
+		t.samples.Add(sample{time, r.sampling.node(jsonscan.Unquote(r.event.Value(keyStack))), weight})
 	}
 }
 
 // stackOf returns the stack of one of the stackFrames.
 func (r *reader) stackOf(index int32) (int32, error) {
-	nodes := r.sampled.nodes
+	nodes := r.sampling.nodes
 	var path []*stackNode
 	for ; index != profile.None && nodes[index].stack == profile.None; index = nodes[index].parent {
 		if node := &nodes[index]; !node.defined {
-			return 0, fault.New(fault.Malformed, "stackFrames has no frame %q", r.sampled.ids.Get(index))
+			return 0, fault.New(fault.Malformed, "stackFrames has no frame %q", r.sampling.ids.Get(index))
 		} else if node.visiting {
-			return 0, fault.New(fault.Malformed, "frame %q of stackFrames is its own ancestor", r.sampled.ids.Get(index))
+			return 0, fault.New(fault.Malformed, "frame %q of stackFrames is its own ancestor", r.sampling.ids.Get(index))
 		}
 		path, nodes[index].visiting = append(path, &nodes[index]), true
 	}
@@ -107,24 +107,22 @@ func (r *reader) stackOf(index int32) (int32, error) {
 	return stack, nil
 }
 
-// samplesOf returns a thread's part of the samples array, and the usual
-// distance between them.
-func (r *reader) samplesOf(t *thread, clock calls.Clock, weight string) (out profile.Samples, interval float64, err error) {
+// samplesOf returns a thread's part of the samples array.
+func (r *reader) samplesOf(t *thread, clock calls.Clock, weight string) (out profile.Samples, err error) {
 	n := t.samples.Len()
 	out = profile.Samples{Time: make([]float64, n), Stack: make([]int32, n), Weight: make([]float64, n), WeightType: profile.WeightSamples}
 	for i, s := range t.samples.Take() {
 		out.Time[i], out.Weight[i] = clock.Ms(s.time), s.weight
 		if out.Stack[i], err = r.stackOf(s.node); err != nil {
-			return out, 0, err
+			return out, err
 		}
 	}
 	out.Table("").SortBy(out.Time)
-	durations := v8.Durations(out.Time, 1)
-	for i, duration := range durations {
-		durations[i] = profile.RoundTime(duration)
-	}
 	if weight == v8.ByTime {
-		out.Weight, out.WeightType = durations, profile.WeightTime
+		out.Weight, out.WeightType = v8.Durations(out.Time, 1), profile.WeightTime
+		for i, duration := range out.Weight {
+			out.Weight[i] = profile.RoundTime(duration)
+		}
 	}
-	return out, v8.Median(durations), nil
+	return out, nil
 }

@@ -4,13 +4,13 @@ package v8profile
 
 import (
 	"bytes"
-	"cmp"
 
 	"github.com/tracefold/tracefold/core/fault"
+	"github.com/tracefold/tracefold/core/format/sampled"
+	"github.com/tracefold/tracefold/core/format/v8"
 	"github.com/tracefold/tracefold/core/input"
 	"github.com/tracefold/tracefold/core/jsonscan"
 	"github.com/tracefold/tracefold/core/profile"
-	"github.com/tracefold/tracefold/core/v8"
 )
 
 // CPU is the format of sampled CPU time.
@@ -48,9 +48,7 @@ func hasKey(text []byte, key string) bool {
 
 // read returns a profile of one thread that has no samples yet.
 func read(file input.File, product string) (*profile.Profile, *v8.Recording, error) {
-	b := profile.NewBuilder(profile.New())
-	b.Meta.Product = product
-	b.Meta.Extra.SetText("importedFrom", product)
+	b := sampled.NewBuilder(product)
 	b.Threads = []*profile.Thread{profile.NewThread("JavaScript", "0", "0")}
 	s, recording := jsonscan.New(file.Open()), v8.NewRecording(v8.NewFrames(b))
 	recording.Read(s)
@@ -58,10 +56,6 @@ func read(file input.File, product string) (*profile.Profile, *v8.Recording, err
 }
 
 func readCPU(file input.File, options input.Options) (*profile.Profile, error) {
-	weights, err := v8.Choose(options.Weight, v8.ByTime)
-	if err != nil {
-		return nil, err
-	}
 	p, recording, err := read(file, "V8 CPU profile")
 	if err != nil {
 		return nil, err
@@ -73,9 +67,10 @@ func readCPU(file input.File, options input.Options) (*profile.Profile, error) {
 	if samples.Len() == 0 {
 		return nil, fault.New(fault.Empty, "the CPU profile has no samples")
 	}
-	p.Meta.Interval = cmp.Or(v8.Convert(&samples, samples.Time[0], weights[0]), p.Meta.Interval)
-	p.Threads[0].Samples, p.Weights = samples, weights
-	return p, nil
+	weight, err := v8.Choose(p, options.Weight, v8.ByTime)
+	v8.Convert(&samples, samples.Time[0], weight)
+	p.Threads[0].Samples, p.Meta.Interval = samples, sampled.UsualGap(samples.Time)
+	return p, err
 }
 
 func readHeap(file input.File, _ input.Options) (*profile.Profile, error) {

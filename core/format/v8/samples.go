@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tracefold/tracefold/core/fault"
+	"github.com/tracefold/tracefold/core/format/sampled"
 	"github.com/tracefold/tracefold/core/jsonscan"
 	"github.com/tracefold/tracefold/core/profile"
 )
@@ -129,40 +130,20 @@ const (
 	ByCount = "samples"
 )
 
-// Choose returns the two kinds of weight with the wanted one first.
-func Choose(wanted, otherwise string) ([]string, error) {
-	switch cmp.Or(wanted, otherwise) {
-	case ByTime:
-		return []string{ByTime, ByCount}, nil
-	case ByCount:
-		return []string{ByCount, ByTime}, nil
-	}
-	return nil, fault.New(fault.NotFound, "no weight is named %q (the weights are %s and %s)", wanted, ByTime, ByCount)
+// Choose lists the two kinds of weight in p, and returns the one to use.
+func Choose(p *profile.Profile, wanted, usual string) (string, error) {
+	kinds := []string{ByTime, ByCount}
+	chosen, err := sampled.ChooseWeight(p, kinds, slices.Index(kinds, usual), wanted)
+	return kinds[chosen], err
 }
 
 // Convert changes what Samples returned to milliseconds since base, weighted by
-// ByTime or ByCount. It returns the usual distance between samples, or 0.
-func Convert(samples *profile.Samples, base float64, weight string) (interval float64) {
+// ByTime or ByCount.
+func Convert(samples *profile.Samples, base float64, weight string) {
 	for i, time := range samples.Time {
 		samples.Time[i], samples.Weight[i] = profile.RoundTime((time-base)/1000), profile.RoundTime(samples.Weight[i]/1000)
 	}
-	interval = Median(samples.Weight)
 	if weight == ByCount {
 		samples.Weight, samples.WeightType = nil, profile.WeightSamples
 	}
-	return interval
-}
-
-// Median estimates the middle one of the positive values, or returns 0.
-func Median(values []float64) float64 {
-	var some []float64
-	for i := 0; i < len(values); i += len(values)/1000 + 1 {
-		if values[i] > 0 {
-			some = append(some, values[i])
-		}
-	}
-	if slices.Sort(some); len(some) == 0 {
-		return 0
-	}
-	return some[len(some)/2]
 }
