@@ -52,7 +52,7 @@ test('the columns hold what the export does, and outlive the profile', async () 
     for (const [got, wanted = {}] of tables) {
       for (const [name, cells] of Object.entries(wanted).filter(([, value]) => Array.isArray(value))) {
         const none = got[name] instanceof Float64Array ? NaN : -1;
-        assert.deepEqual(got[name], ArrayBuffer.isView(got[name]) ? got[name].constructor.from(cells, (cell) => cell ?? none) : cells, name);
+        assert.deepEqual([...got[name]], ArrayBuffer.isView(got[name]) ? cells.map((cell) => Number(cell ?? none)) : cells, name);
       }
     }
     assert.deepEqual([columns.meta, columns.libs, columns.shared.stringArray], [file.meta, file.libs, file.shared.stringArray]);
@@ -133,7 +133,12 @@ test('progress rises to the total, and a signal cancels', async () => {
     await assert.rejects(open(large, { worker, signal: control.signal, onProgress: ({ loaded }) => loaded > 0 && control.abort() }), { code: 'cancelled' });
     await assert.rejects(open(large, { worker, signal: control.signal }), { code: 'cancelled' });
   }
-  await assert.rejects(open(new ReadableStream(), { signal: AbortSignal.timeout(50) }), { code: 'cancelled' });
+  const control = new AbortController();
+  const stopped = new Promise((cancel) => {
+    const stalled = new ReadableStream({ pull: () => control.abort(), cancel }, { highWaterMark: 0 });
+    open(stalled, { signal: control.signal }).catch(() => {});
+  });
+  await stopped;
 });
 
 test('exports run side by side, stop when cancelled, and fail when the profile closes', async () => {

@@ -12,7 +12,8 @@ const maxDigits = 18
 
 var (
 	powersOfTen = [32]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
-	null        = math.NaN()
+	// null has the bits of JavaScript's own NaN, which math.NaN does not.
+	null = math.Float64frombits(0x7ff8 << 48)
 )
 
 // leadingDigits counts the digits that w starts with, up to 8.

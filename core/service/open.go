@@ -90,7 +90,9 @@ func (s *Service) attach(call Call) (Reply, error) {
 	return s.use(s.symbols.Attach(files))
 }
 
-func (s *Service) modules(Call) (Reply, error) { return replyWith((&Modules{s.symbols.Modules()}).MarshalMsg(nil)) }
+func (s *Service) modules(Call) (Reply, error) {
+	return replyWith((&Modules{s.symbols.Modules()}).MarshalMsg(nil))
+}
 
 func (s *Service) unresolved(Call) (Reply, error) {
 	return replyWith((&Requests{s.symbols.Unresolved()}).MarshalMsg(nil))

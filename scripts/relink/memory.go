@@ -10,7 +10,7 @@ const (
 	globalSection = 6
 	typeI32       = 0x7f
 	// firstSpare is the least that memory grows by, in pages of 64 KiB.
-	firstSpare = 1024
+	firstSpare = 4096
 )
 
 // growInSteps makes memory grow by half, and serves Go's small requests from

@@ -110,6 +110,7 @@ thread JS Tracer of Web 101 120
 101.2 0.3 tracing-ms Script;Parse
 101.5 0.3 tracing-ms Script
 101.8 0.2 tracing-ms Script;Parse
+102 0 tracing-ms
 malloc 1 [101 102] [5 -3]
 `
 

@@ -14,7 +14,7 @@ export async function convert(paths: string[], flags: Flags): Promise<void> {
   const { output, format, resolution, sanitize } = flags;
   await checkOutput(output);
   const profile = await openInputs(paths, flags);
-  await save(output, await profile.export(format, { ...selectionOf(flags), resolution, sanitize }), format === 'pprof');
+  await save(output, await profile.export(format, { ...selectionOf(flags), resolution, sanitize }));
 }
 
 export async function symbolize(paths: string[], flags: ReadFlags & { output: string }): Promise<void> {

@@ -22,7 +22,7 @@ export async function diff(beforePath: string, afterPath: string, flags: Flags):
   const page = pageOf(flags);
   const result = await compare(before, after, { ...request, functions: page, paths: flags.paths ? { count: page.count } : undefined });
   result.notices.forEach(tell);
-  if (output) await save(output, await exportComparison(before, after, format, request), format === 'pprof');
+  if (output) await save(output, await exportComparison(before, after, format, request));
   await (flags.json ? printAsJSON(result) : print(lines(result, flags.top)));
   if (failAbove !== undefined && result.regression > failAbove) {
     const what = shares ? `a function's share grew by ${result.regression.toFixed(1)} points` : `the total grew by ${result.regression.toFixed(1)}%`;

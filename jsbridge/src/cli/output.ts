@@ -54,11 +54,10 @@ export async function checkOutput(path: string): Promise<void> {
   });
 }
 
-/** `packed` says that the format is gzip by itself. */
-export async function save(path: string, stream: ReadableStream<Uint8Array>, packed = false): Promise<void> {
+export async function save(path: string, stream: ReadableStream<Uint8Array>): Promise<void> {
   if (path === '-') return toStandardOutput(chunksOf(stream));
   const copy = (to: Writable): Promise<void> =>
-    /\.gz$/i.test(path) && !packed ? pipeline(chunksOf(stream), createGzip({ chunkSize: 1 << 20 }), to) : pipeline(chunksOf(stream), to);
+    /\.gz$/i.test(path) ? pipeline(chunksOf(stream), createGzip({ chunkSize: 1 << 20 }), to) : pipeline(chunksOf(stream), to);
   try {
     const existing = await stat(path).catch(() => undefined);
     // A device or a pipe cannot be replaced.

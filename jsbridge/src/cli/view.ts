@@ -17,7 +17,7 @@ export async function view(paths: string[], flags: { symbols?: string[]; port: n
     for (const path of list) {
       const sources: Source[] = [];
       const content = path === '-' ? { name: 'input', data: process.stdin } : { name: basename(resolve(path)), data: path };
-      await addSources(sources, content, path, { platform: node, report: () => undefined });
+      await addSources(sources, content, path, { platform: node, report: () => undefined, guard: (wait) => wait() });
       const folder = `files/${fragment.size}`;
       for (const source of sources) {
         served.push({ ...source, name: `/${folder}/${source.name}` });

@@ -80,7 +80,7 @@ export class Connection {
       if (this.#ended) throw this.#ended;
       onProgress?.(progress);
     };
-    const context = { platform: this.#platform, report };
+    const context = { platform: this.#platform, report, guard: this.guard.bind(this) };
     return this.guard(async () => {
       const sources: Source[] = [];
       try {

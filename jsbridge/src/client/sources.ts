@@ -6,8 +6,9 @@ import type { Platform, Source } from './platform.ts';
 
 interface Context {
   platform: Platform;
-  /** Throws once the task is cancelled. */
   report(progress: Progress): void;
+  /** Rejects as soon as the task is cancelled. */
+  guard<T>(wait: () => Promise<T>): Promise<T>;
 }
 
 /** Appends to `sources`, so that the caller can release them after a failure too. */
@@ -68,25 +69,31 @@ function responseSource(response: Response, given: string | undefined, fallback:
 
 function spool(name: string, chunks: AsyncIterable<Uint8Array>, total: number, context: Context): Promise<Source> {
   async function* counted(): AsyncGenerator<Uint8Array> {
-    let loaded = 0;
-    for await (const chunk of chunks) {
-      if (!ArrayBuffer.isView(chunk)) throw fail('usage', `the stream ${name} must give bytes, not text`);
-      loaded += chunk.byteLength;
-      context.report({ phase: 'receive', loaded, total: total < loaded ? 0 : total });
-      yield chunk;
+    const iterator = chunks[Symbol.asyncIterator]();
+    try {
+      for (let loaded = 0; ; ) {
+        const next = await context.guard(() => iterator.next());
+        if (next.done) return;
+        if (!ArrayBuffer.isView(next.value)) throw fail('usage', `the stream ${name} must give bytes, not text`);
+        loaded += next.value.byteLength;
+        context.report({ phase: 'receive', loaded, total: total < loaded ? 0 : total });
+        yield next.value;
+      }
+    } finally {
+      iterator.return?.().catch(() => undefined);
     }
   }
   return context.platform.spool(name, counted());
 }
 
-/** Safari's streams cannot be iterated. */
-export async function* chunksOf<T>(stream: ReadableStream<T>): AsyncGenerator<T, void> {
+/** Safari's streams cannot be iterated, and no stream's own iterator can stop during a read. */
+export function chunksOf<T>(stream: ReadableStream<T>): AsyncIterable<T> {
   const reader = stream.getReader();
-  try {
-    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
-  } finally {
-    reader.cancel().catch(() => undefined);
-  }
+  const iterator: AsyncIterator<T> = {
+    next: () => reader.read() as Promise<IteratorResult<T>>,
+    return: () => reader.cancel().then(() => ({ done: true, value: undefined })),
+  };
+  return { [Symbol.asyncIterator]: () => iterator };
 }
 
 /** The reverse of chunksOf. */

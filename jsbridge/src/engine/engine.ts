@@ -20,9 +20,6 @@ interface Host {
   call?: (call: Call, done: (failure: Failure | null) => void) => void;
 }
 
-/** Go grows its memory in small steps, and V8 collects all garbage at each. Pages cost nothing until they are used. */
-const FIRST_PAGES = (256 << 20) / (64 << 10);
-
 const OUT_OF_MEMORY = 'the profile needs more than the 4 GiB of memory that WebAssembly has, or than this machine can give; load fewer threads or a shorter time range';
 
 export class Engine implements EngineCalls {
@@ -64,7 +61,6 @@ export class Engine implements EngineCalls {
       go.exit = (): void => this.#stop(this.#log);
       const instance = await WebAssembly.instantiate(module, go.importObject);
       this.#memory = instance.exports.mem as WebAssembly.Memory;
-      this.#memory.grow(FIRST_PAGES);
       go.run(instance).catch((error: unknown) => this.#stop(String(error)));
       if (this.#host.buildId !== buildId) this.#crash ??= fail('internal', 'tracefold.wasm and the scripts come from different builds; reload, or serve them together');
     });
