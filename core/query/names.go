@@ -8,6 +8,9 @@ import (
 // shortName returns a C++ or Rust name without its template arguments,
 // parameters and return type. Other names come back as they are.
 func shortName(name string) string {
+	if from, to := strings.Index(name, "[go.shape."), strings.LastIndexByte(name, ']'); from > 0 && to > from {
+		return name[:from] + "[...]" + name[to+1:]
+	}
 	signature := isSignature(name)
 	if !signature && (!strings.Contains(name, "::") || !strings.Contains(name, "<")) {
 		return name
@@ -35,6 +38,8 @@ func shortName(name string) string {
 				return string(short)
 			}
 			i += inner - 1
+		case strings.HasPrefix(rest, " <") && strings.HasSuffix(name[:i], "<"):
+			// This space only parts operator< from its template arguments.
 		case c == ' ' && signature:
 			short = short[:0]
 		default:

@@ -296,6 +296,8 @@ func TestShortAndPlainNames(t *testing.T) {
 		"(anonymous namespace)::run(char const*)":                                       "(anonymous namespace)::run",
 		"a::operator()(int) const":                                                      "a::operator()",
 		"bool operator<(A const&, A const&)":                                            "operator<",
+		"bool std::operator< <char>(A const&, A const&)":                                "std::operator<",
+		"slices.sort[go.shape.[]int].func1":                                             "slices.sort[...].func1",
 		"operator new(unsigned long)":                                                   "operator new",
 		"f(int) const::{lambda(int)#1}::operator()(int) const":                          "f::{lambda(int)#1}::operator()",
 		"<Vec<T> as Drop>::drop":                                                        "<Vec<T> as Drop>::drop",
