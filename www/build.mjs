@@ -1,7 +1,9 @@
 // Builds the site into www/dist/, from www/ and the package in dist/.
 
+import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -33,6 +35,8 @@ for (const name of ['firefox.json.gz', 'uftrace.tar.gz']) copyFileSync(`examples
 copyFileSync('../dist/tracefold.wasm', 'dist/tracefold.wasm');
 await build({ ...common, entryPoints: { viewer: 'src/viewer.ts', worker: '../dist/worker.js' }, plugins: [inlineStyles] });
 await build({ ...common, entryPoints: ['src/page.ts', 'src/embed.ts'], plugins: [sharedViewer] });
+const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
+execFileSync(process.execPath, [tsc, '--noCheck', '--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--rootDir', 'src', '--outDir', '../dist/types/www']);
 
 const files = readdirSync('dist', { recursive: true }).filter((name) => statSync(`dist/${name}`).isFile()).sort();
 const version = files.reduce((hash, name) => hash.update(readFileSync(`dist/${name}`)), createHash('sha256')).digest('hex').slice(0, 16);

@@ -1,12 +1,11 @@
 // The <tracefold-viewer> element. The site and the iframe are this element and a little glue.
 
-import { configure, type NamedContent, type Profile } from 'tracefold';
+import { configure as configurePackage, type Configuration, type NamedContent, type Profile } from 'tracefold';
 import { named } from './model/files.ts';
 import { checked, type Scene, type Source, type ViewState } from './model/state.ts';
 import { App } from './shell/app.ts';
 import css from './styles/viewer.css';
 
-export { configure };
 export type { Scene, Source, ViewState };
 
 type Bytes = Blob | ArrayBuffer | ArrayBufferView;
@@ -22,7 +21,13 @@ export interface ViewerOptions {
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(css);
-configure();
+let configured = false;
+
+/** Says where the worker and the wasm are, if not beside this script. Call it before a viewer is in the document. */
+export function configure(configuration?: Configuration): void {
+  configured = true;
+  configurePackage(configuration);
+}
 
 /** The viewer may read a file again, so a response is stored first. */
 function toFiles(input: ViewerFiles): Promise<NamedContent[]> {
@@ -103,6 +108,8 @@ export class TracefoldViewer extends HTMLElement {
   }
 
   connectedCallback(): void {
+    // This starts to load the wasm while the user still looks for a file.
+    if (!configured) configure();
     this.#connection = new AbortController();
     this.#app.watchTheme(this.#connection.signal);
     if (this.#parked?.source) this.#app.attempt(this.#app.show(this.#parked, true));

@@ -44,7 +44,8 @@ export class Session {
     const { threads } = this.state;
     if (threads === 'all') return this.threads;
     const known = threads.flatMap((index) => this.main.threads[index] ?? []);
-    return known.length > 0 ? known : this.threads.slice(0, 1);
+    if (known.length > 0) return known;
+    return this.main.timeless ? this.threads : this.threads.slice(0, 1);
   }
 
   get range(): Span | undefined {

@@ -18,7 +18,11 @@ export interface Side {
   extent: Span;
   /** Whether the categories tell anything apart. */
   hasCategories: boolean;
+  /** The format holds only sums, so times mean nothing, and threads are at most labels. */
+  timeless: boolean;
 }
+
+const TIMELESS_FORMATS = ['pprof', 'dhat', 'heapprofile'];
 
 export interface Task {
   signal: AbortSignal;
@@ -42,8 +46,9 @@ export function rememberSymbols(source: Source, files: NamedContent[]): void {
   addedSymbols.set(listOf(source), [...(addedSymbols.get(listOf(source)) ?? []), ...files]);
 }
 
-function nameOf(source: Source, entries: Entry[]): string {
-  if (source.member) return baseName(source.member);
+function nameOf(source: Source, files: NamedContent[], entries: Entry[]): string {
+  const whole = source.member || (files.length === 1 && files[0]?.name);
+  if (whole) return baseName(whole);
   return baseName(entries[0]?.name ?? 'profile') + (entries.length > 1 ? ` and ${entries.length - 1} more` : '');
 }
 
@@ -71,7 +76,8 @@ export async function openSide(source: Source, task: Task): Promise<Side | Entry
     const [info, { activity = [], duration, recorded }] = await Promise.all([profile.info(), profile.view({ activity: { width: 32 } })]);
     const categories = new Set(activity.flatMap(({ graphs }) => graphs.map(({ category }) => category)));
     const threads = activity.toSorted((a, b) => a.thread - b.thread);
-    return { source, name: nameOf(source, entries), profile, info, entries, threads, extent: recorded ?? [0, duration], hasCategories: categories.size > 1 };
+    const traits = { hasCategories: categories.size > 1, timeless: TIMELESS_FORMATS.includes(info.format) };
+    return { source, name: nameOf(source, files, entries), profile, info, entries, threads, extent: recorded ?? [0, duration], ...traits };
   } catch (error) {
     discard();
     throw error;

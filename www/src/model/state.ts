@@ -12,7 +12,7 @@ export type ViewerStep = string | StepObject;
 export interface ViewState {
   view: ViewName;
   invert: boolean;
-  /** By index. With none, the busiest thread shows. */
+  /** By index. With none, the busiest thread shows, or all of a profile without times. */
   threads: number[] | 'all';
   /** The part of the profile that the activity graphs show, and the part of that which is selected. */
   zoom: Span | null;

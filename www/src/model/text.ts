@@ -64,7 +64,8 @@ export function percent(part: number, whole: number): string {
 export function growth(before: number, after: number): string {
   if (before === after) return '0%';
   if (before === 0) return 'new';
-  return after === 0 ? 'gone' : signed(`${fixed((100 * (after - before)) / Math.abs(before), 1)}%`, after - before);
+  const change = (100 * (after - before)) / Math.abs(before);
+  return after === 0 ? 'gone' : signed(`${fixed(change, Math.abs(change) >= 99.95 ? 0 : 1)}%`, change);
 }
 
 export function plural(count: number, noun: string): string {

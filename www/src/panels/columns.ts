@@ -31,7 +31,7 @@ export function figureColumns(figures: Figures, measures: Measure[], sortable: b
   const { unit, traced, comparison } = figures;
   const column = (title: string, width: number, cell: (row: Row) => Child, sort?: string): Column<Row> => ({
     title,
-    width: `${Math.max(width, title.length * 7 + 24)}px`,
+    width: `${Math.max(width, title.length * 7 + (sortable ? 20 : 12))}px`,
     class: 'number',
     sort: sortable ? sort : undefined,
     cell,
@@ -44,13 +44,13 @@ export function figureColumns(figures: Figures, measures: Measure[], sortable: b
       return place > 0 && !sortable ? [own] : [own, { ...column('%', 62, (row) => share(row[key], whole)), class: 'number bar' }];
     }
     const delta = (row: Row): number => row.change?.[key] ?? 0;
-    const own = column(`${title} change`, 90, (row) => change(delta(row), signed(weight(delta(row), unit), delta(row))), key);
+    const own = column(`Δ ${title}`, 88, (row) => change(delta(row), signed(weight(delta(row), unit), delta(row))), key);
     const relative = column('%', 76, (row) => change(delta(row), growth(row.before?.[key] ?? 0, row[key])));
     return place > 0 ? [own] : [column(`${title} before`, 78, (row) => figure(row.before?.[key])), column(`${title} after`, 78, (row) => figure(row[key])), own, relative];
   });
   if (!traced) return columns;
   const calls = (row: Row): Child => (row.change ? change(row.change.calls ?? 0, signed(fixed(row.change.calls ?? 0), row.change.calls ?? 0)) : fixed(row.calls ?? 0));
-  return [...columns, column(comparison ? 'Calls change' : 'Calls', 80, calls, 'calls')];
+  return [...columns, column(comparison ? 'Δ Calls' : 'Calls', 82, calls, 'calls')];
 }
 
 /** `figures` returns the answer that the rows came from. */

@@ -34,10 +34,10 @@ export class Header {
       fill(this.element, h('div', { class: 'about' }), ...always);
       return;
     }
-    const { info, entries, threads, extent } = session.main;
+    const { info, entries, threads, extent, timeless } = session.main;
     const weights = h('select', { 'aria-label': 'Weight', onchange: () => this.#commands.reopen({ weight: weights.value }) });
     setOptions(weights, info.weights.toSorted().map((weight) => [weight, clip(weight, 40)]), info.weights[0] ?? '');
-    const facts = [info.format, duration(extent[1] - extent[0]), plural(threads.length, 'thread')].join(' · ');
+    const facts = timeless ? info.format : [info.format, duration(extent[1] - extent[0]), plural(threads.length, 'thread')].join(' · ');
     fill(
       this.element,
       h('button', { type: 'button', class: 'brand', title: 'Close the profile', 'aria-label': 'Close the profile', onclick: run('close') }, icon('logo'), h('span', {}, 'Tracefold')),

@@ -38,7 +38,7 @@ export function pickMembers(popups: Popups, entries: Entry[], mayCompare: boolea
     onKey: (entry, { key }) => key === ' ' && mayCompare && (tick(entry), true),
     onActivate: ({ name }) => finish(name),
   });
-  table.element.style.height = `${Math.min(entries.length, 10.5) * 28 + 28}px`;
+  table.element.style.height = `${Math.min(entries.length, 10.5) * 28 + 29}px`;
   const open = button('Open', () => table.selected && finish(table.selected.name), { class: 'primary' });
   const dialog = popups.dialog(`Choose among ${fixed(entries.length)} profiles`, table.element, h('footer', {}, compare, button('Open all as one', () => finish('')), open));
   dialog.classList.add('wide');

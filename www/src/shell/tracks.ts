@@ -49,7 +49,7 @@ export class Tracks {
 
   constructor(context: Context) {
     this.#context = context;
-    const { threads } = context.session;
+    const { threads, main } = context.session;
     this.#table = new Table<ThreadActivity>({
       label: 'Threads. Enter selects one, and Space adds one.',
       rowHeight: ROW,
@@ -66,8 +66,8 @@ export class Tracks {
       },
     });
     this.#table.element.ariaMultiSelectable = 'true';
-    this.#table.element.style.height = `${clamp(threads.length, 1, FIRST_ROWS + 0.5) * ROW}px`;
-    const all = checkbox(`All ${plural(threads.length, 'thread')}`, (checked) => context.update({ threads: checked ? 'all' : [] }));
+    this.#table.element.style.height = `min(${clamp(threads.length, 1, FIRST_ROWS + 0.5) * ROW}px, max(${2.5 * ROW}px, 20vh))`;
+    const all = checkbox(`All ${plural(threads.length, 'thread')}`, (checked) => context.update({ threads: checked ? 'all' : [threads[0]?.thread ?? 0] }));
     this.#all = all.input;
     const zoom = iconButton('zoom', 'Zoom to the selected range', () => context.update({ zoom: context.session.state.range, range: null }));
     this.#selection = h('div', { class: 'selection', hidden: true }, h('div', { onpointerdown: (event) => event.stopPropagation() }, this.#length, zoom));
@@ -75,7 +75,7 @@ export class Tracks {
     const splitter = h('div', { class: 'splitter', onpointerdown: (event) => this.#resize(event) });
     const overlay = h('div', { class: 'overlay' }, this.#selection);
     const area = h('div', { class: 'area', onpointerdown: (event) => this.#onPress(event) }, h('div', { class: 'top' }, corner, this.#ruler), this.#table.element, overlay);
-    this.element = h('section', { class: 'tracks', 'aria-label': 'Threads and time' }, area, splitter);
+    this.element = h('section', { class: main.timeless ? 'tracks timeless' : 'tracks', hidden: main.timeless && threads.length === 1, 'aria-label': 'Threads and time' }, area, splitter);
     new ResizeObserver(() => this.#measure()).observe(this.#table.element);
   }
 
@@ -178,7 +178,7 @@ export class Tracks {
     const target = down.target as HTMLElement;
     const thread = target.closest<HTMLElement>('[data-thread]')?.dataset.thread;
     if (down.button !== 0) return;
-    if (!target.closest('.graph, .ruler')) {
+    if (!target.closest('.graph, .ruler') || this.#context.session.main.timeless) {
       if (thread) this.#pick(Number(thread), down);
       return;
     }

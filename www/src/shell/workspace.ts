@@ -36,7 +36,7 @@ const PANELS: Record<ViewName, [title: string, create: (context: Context) => Pan
 
 /** The views that have something to show. */
 export function viewsOf({ main, other }: Session): ViewName[] {
-  if (other) return ['tree', 'flame', 'functions'];
+  if (other || main.timeless) return ['tree', 'flame', 'functions'];
   return ['tree', 'flame', 'timeline', 'functions', ...(main.threads.some(({ markers }) => markers > 0) ? (['marker-chart', 'markers'] as const) : [])];
 }
 

@@ -265,6 +265,10 @@ export class Table<R> {
     else if (move !== undefined) {
       event.preventDefault();
       this.moveBy(move);
-    } else if (row && event.key === 'Enter') this.#options.onActivate?.(row);
+    } else if (row && event.key === 'Enter') {
+      // Otherwise the key would also press whatever gets the focus.
+      event.preventDefault();
+      this.#options.onActivate?.(row);
+    }
   }
 }
