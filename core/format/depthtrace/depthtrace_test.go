@@ -169,6 +169,10 @@ func TestTicksAreNoMilliseconds(t *testing.T) {
 		if err := write(&text, p); err != nil || !strings.Contains(text.String(), want) {
 			t.Errorf("%s lacks %q (%v)", name, want, err)
 		}
+		again, _, err := format.Open([]input.File{input.FromBytes(name, text.Bytes())}, input.Options{})
+		if err != nil || !again.Meta.InTicks() {
+			t.Errorf("%s loses the unit (%v)", name, err)
+		}
 	}
 	if view, err := query.New(p).View(query.ViewRequest{}); err != nil || view.Unit != "ticks" || view.Total != 1020 {
 		t.Errorf("the view is %+v (%v)", view, err)

@@ -93,7 +93,7 @@ func Read(file input.File, _ input.Options) (*profile.Profile, error) {
 	for lines.Next() {
 		if isComment(lines.Line) {
 			if name, ok := bytes.CutPrefix(lines.Line, []byte(unitComment)); ok && stacks.Len() == 0 {
-				unit = sampled.UnitNamed(string(sampled.Trim(name)))
+				unit = sampled.AdoptUnit(r.Profile, string(sampled.Trim(name)))
 			}
 		} else if stack, weight, ok := split(lines.Line); ok {
 			stacks.Add(r.stack(stack))

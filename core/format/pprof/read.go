@@ -100,7 +100,7 @@ func (r *reader) addSamples(kind int, expanded []int32) {
 		t := &tables[threadOf[labels[i]]]
 		t.stacks, t.values = profile.Push(t.stacks, stack), profile.Push(t.values, float64(weight))
 	}
-	unit := sampled.UnitNamed(r.text(r.types[kind][valueUnit]))
+	unit := sampled.AdoptUnit(r.Profile, r.text(r.types[kind][valueUnit]))
 	for i, t := range tables {
 		if t.stacks != nil {
 			threads[i].Samples = sampled.Untimed(t.stacks, t.values, unit)

@@ -51,6 +51,15 @@ func UnitNamed(name string) Unit {
 	return Unit{profile.WeightSamples, 1, 1}
 }
 
+// AdoptUnit is UnitNamed for the unit of a profile's weights, which may be ticks.
+func AdoptUnit(p *profile.Profile, name string) Unit {
+	if name != profile.Ticks {
+		return UnitNamed(name)
+	}
+	p.Meta.SetTicks()
+	return UnitNamed("ms")
+}
+
 // ChooseWeight returns the index of the wanted kind of weight, or of the usual
 // one if none is wanted, and lists the kinds in p.Weights.
 func ChooseWeight(p *profile.Profile, kinds []string, usual int, wanted string) (int, error) {

@@ -140,6 +140,8 @@ func (r *reader) readPart() *part {
 		case "type":
 			p.kind = s.Text()
 		case "unit":
+			p.unit = cmp.Or(p.unit, s.Text())
+		case "weightUnit":
 			p.unit = s.Text()
 		case "startValue":
 			if !s.Null() {
@@ -179,13 +181,13 @@ func (r *reader) readStack() int32 {
 func (r *reader) addThreads() error {
 	origin := math.Inf(1) // the earliest start in ms
 	for _, p := range r.parts {
-		if unit := sampled.UnitNamed(p.unit); unit.Type == profile.WeightTime {
+		if unit := sampled.AdoptUnit(r.Profile, p.unit); unit.Type == profile.WeightTime {
 			origin = min(origin, unit.Convert(p.start))
 		}
 	}
 	trace, traced, strays := calls.NewTrace(r.Builder), false, 0
 	for i, p := range r.parts {
-		unit, id := sampled.UnitNamed(p.unit), strconv.Itoa(i)
+		unit, id := sampled.AdoptUnit(r.Profile, p.unit), strconv.Itoa(i)
 		thread, shift := profile.NewThread(cmp.Or(p.name, "profile "+id), "0", id), unit.Convert(p.start)-origin
 		r.Threads = append(r.Threads, thread)
 		switch {

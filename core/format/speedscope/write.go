@@ -39,6 +39,9 @@ func Write(out io.Writer, p *profile.Profile) error {
 	w.Key("activeProfileIndex").Int(int64(busiest)).Key("profiles").Raw("[")
 	for _, track := range tracks {
 		w.Element().Raw("{").Key("name").String(nameOf(track.Thread, len(tracks))).Key("unit").String(unitOf(p, track))
+		if track.WeightType == profile.WeightTime && p.Meta.InTicks() {
+			w.Key("weightUnit").String(profile.Ticks) // the format's own list of units is closed
+		}
 		if isTraced(track) {
 			e.evented(track, origin)
 		} else {
