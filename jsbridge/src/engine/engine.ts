@@ -58,6 +58,8 @@ export class Engine implements EngineCalls {
         if (this.#log.length < 2000) this.#log += decoder.decode(text);
       };
       const go = newGo({ host: this.#host, crypto, performance, TextEncoder, TextDecoder, Object, Array, Uint8Array, Date }, { writeSync });
+      // With one thread, a concurrent collection drags on, and slows every write of a pointer meanwhile.
+      go.env = { GODEBUG: 'gcstoptheworld=1' };
       go.exit = (): void => this.#stop(this.#log);
       const instance = await WebAssembly.instantiate(module, go.importObject);
       this.#memory = instance.exports.mem as WebAssembly.Memory;

@@ -2,6 +2,7 @@
 declare module 'go-runtime' {
   interface Go {
     importObject: WebAssembly.Imports;
+    env: Record<string, string>;
     exit: (code: number) => void;
     run(instance: WebAssembly.Instance): Promise<void>;
   }
