@@ -2,6 +2,7 @@
 package main
 
 import (
+	"runtime"
 	"runtime/debug"
 	"syscall/js"
 
@@ -11,15 +12,12 @@ import (
 // buildID is set by the build, to the same value as in the scripts.
 var buildID string
 
-// ballast puts off the first collections, which small profiles then never need.
-// Nothing touches it, so it takes no real memory.
-var ballast []byte
-
 func main() {
-	ballast = make([]byte, 32<<20)
-	// Memory never shrinks and ends at 4 GiB, so garbage must not pile up.
+	// The first collection waits for a heap of 64 MiB, which small profiles never
+	// reach. Then garbage must not pile up: memory never shrinks and ends at 4 GiB.
 	// Collections are cheap, because columns hold no pointers.
-	debug.SetGCPercent(50)
+	debug.SetGCPercent(1600)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, 20)
 	debug.SetMemoryLimit(3500 << 20)
 	jsbridge.Serve(js.Global().Get("host"), buildID)
 	select {}

@@ -8,8 +8,8 @@ func (s *Scanner) Rows(block []float64, width int, numeric uint64) (rows int) {
 	for {
 		row := block[:width]
 		block, rows = block[width:], rows+1
-		if !s.plainRow(row) {
-			s.anyRow(row, numeric)
+		if n, closed := s.Leading(row); !closed {
+			s.restOfRow(row, n, numeric)
 		}
 		if len(block) < width || wordAt(s.data(), s.pos)&0xffff != ','|'['<<8 {
 			return rows
@@ -18,36 +18,62 @@ func (s *Scanner) Rows(block []float64, width int, numeric uint64) (rows int) {
 	}
 }
 
-// plainRow reads a row if it is whole in the buffer and has only scalars.
-func (s *Scanner) plainRow(row []float64) bool {
+// Leading enters an array and reads the scalars that it starts with, for as long
+// as they fit cells, are whole in the buffer and have no white space between
+// them. The other cells become NaN. Unless it has closed the array, go on with More.
+func (s *Scanner) Leading(cells []float64) (n int, closed bool) {
 	p, i := s.data(), s.pos
 	if byteAt(p, i) != '[' {
-		return false
-	}
-	for cell := range row {
-		row[cell], i = scalarAt(p, i+1)
-		if i < 0 {
-			return false
+		if s.Peek() != '[' {
+			s.unexpected(s.pos, "an array")
+			return 0, false
 		}
-		if c := byteAt(p, i); c == ']' {
-			for cell++; cell < len(row); cell++ {
-				row[cell] = null
+		p, i = s.data(), s.pos
+	}
+	for n < len(cells) {
+		// Most cells are short and unsigned, and a call would cost more than they do.
+		w := wordAt(p, i+1)
+		whole := leadingDigits(w)
+		digits, end := digitsValue(w, whole), i+1+whole
+		value, c := float64(int64(digits)), byteAt(p, end)
+		if c == '.' {
+			w := wordAt(p, end+1)
+			if decimals := leadingDigits(w); uint(decimals-1) < 7 {
+				scale := powersOfTen[decimals&31]
+				value = float64(int64(digits*scale+digitsValue(w, decimals))) / float64(int64(scale))
+				end += 1 + decimals
+				c = byteAt(p, end)
 			}
-			s.pos = i + 1
-			return true
-		} else if c != ',' {
-			return false
+		}
+		if w&fourBytes == nullWord {
+			value, end = null, i+5
+			c = byteAt(p, end)
+		} else if whole == 0 || (c != ',' && c != ']') || (byte(w) == '0' && whole > 1) {
+			if value, end = scalarAt(p, i+1); end < 0 {
+				break
+			}
+			c = byteAt(p, end)
+		}
+		if c != ',' && c != ']' {
+			break
+		}
+		cells[n], i, n = value, end, n+1
+		if c == ']' {
+			closed = true
+			break
 		}
 	}
-	return false
+	for rest := n; rest < len(cells); rest++ {
+		cells[rest] = null
+	}
+	if s.pos, s.first = i, n == 0; closed || n == 0 {
+		s.pos++
+	}
+	return n, closed
 }
 
-func (s *Scanner) anyRow(row []float64, numeric uint64) {
-	for cell := range row {
-		row[cell] = null
-	}
-	s.Array()
-	for cell := 0; s.More(); cell++ {
+func (s *Scanner) restOfRow(row []float64, cell int, numeric uint64) {
+	for ; s.More(); cell++ {
 		if cell < len(row) && numeric>>cell&1 != 0 {
 			row[cell] = s.Float()
 		} else {

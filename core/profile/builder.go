@@ -11,13 +11,14 @@ import (
 // its own map from the input's ids or names to frames.
 type Builder struct {
 	*Profile
-	stacks    PairIndex
-	frames    map[Frame]int32
-	funcs     map[Func]int32
-	sources   map[Source]int32
-	libs      map[[2]string]int32
-	libraries map[int32]int32  // the name of a library to its resource
-	origins   map[string]int32 // an origin or URL to its resource
+	stacks     PairIndex
+	frames     map[Frame]int32
+	funcs      map[Func]int32
+	plainFuncs PairIndex // those with only a name and a resource, as most have
+	sources    map[Source]int32
+	libs       map[[2]string]int32
+	libraries  map[int32]int32  // the name of a library to its resource
+	origins    map[string]int32 // an origin or URL to its resource
 }
 
 // NewBuilder returns a builder that knows the libraries, resources, sources
@@ -25,7 +26,7 @@ type Builder struct {
 // existing rows.
 func NewBuilder(p *Profile) *Builder {
 	b := &Builder{
-		Profile: p, frames: map[Frame]int32{}, funcs: make(map[Func]int32, p.Funcs.Len()), sources: map[Source]int32{},
+		Profile: p, frames: map[Frame]int32{}, funcs: map[Func]int32{}, sources: map[Source]int32{},
 		libs: map[[2]string]int32{}, libraries: map[int32]int32{}, origins: map[string]int32{},
 	}
 	for i, lib := range p.Libs {
@@ -42,7 +43,7 @@ func NewBuilder(p *Profile) *Builder {
 		b.sources[p.Sources.Row(i)] = i
 	}
 	for i := range int32(p.Funcs.Len()) {
-		b.funcs[p.Funcs.Row(i)] = i
+		b.knowFunc(p.Funcs.Row(i), i)
 	}
 	return b
 }
@@ -70,7 +71,21 @@ func (b *Builder) Stack(prefix, frame int32) int32 {
 func (b *Builder) Frame(f Frame) int32 { return intern(b.frames, f, b.Frames.Add) }
 
 // Func returns the index of a function.
-func (b *Builder) Func(f Func) int32 { return intern(b.funcs, f, b.Funcs.Add) }
+func (b *Builder) Func(f Func) int32 {
+	fresh := int32(b.Funcs.Len())
+	index := b.knowFunc(f, fresh)
+	if index == fresh {
+		b.Funcs.Add(f)
+	}
+	return index
+}
+
+func (b *Builder) knowFunc(f Func, fresh int32) int32 {
+	if f.Source&f.Line&f.Column&f.Location == None && !f.IsJS && !f.RelevantForJS {
+		return b.plainFuncs.Intern(f.Name, f.Resource, fresh)
+	}
+	return intern(b.funcs, f, func(Func) int32 { return fresh })
+}
 
 // Source returns the index of a source.
 func (b *Builder) Source(s Source) int32 { return intern(b.sources, s, b.Sources.Add) }

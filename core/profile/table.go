@@ -96,6 +96,21 @@ func pick[T any](column *[]T, rows []int32) {
 	*column = picked
 }
 
+// Reserve makes room for n more rows.
+func (t Table) Reserve(n int) {
+	for _, c := range t.Columns {
+		reserve(c.Ints, n)
+		reserve(c.Floats, n)
+		reserve(c.Bytes, n)
+	}
+}
+
+func reserve[T any](column *[]T, n int) {
+	if column != nil {
+		*column = slices.Grow(*column, n)
+	}
+}
+
 // SortBy sorts the rows stably by keys, which has one cell for each.
 func (t Table) SortBy(keys []float64) {
 	if order := SortedOrder(keys); order != nil {

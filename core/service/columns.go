@@ -2,6 +2,8 @@ package service
 
 import (
 	"bytes"
+	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/tracefold/tracefold/core/format/processed"
@@ -12,6 +14,7 @@ import (
 
 // columns replies with the profile as JSON in which each column of numbers is
 // {"$": type, "buffer": index}, and with those columns as they lie in memory.
+// An optional column that holds nothing has {"nulls": length} for its buffer.
 func (s *Service) columns(call Call) (Reply, error) {
 	var selection query.Selection
 	if err := decode(call, &selection); err != nil {
@@ -58,7 +61,9 @@ func (b *bulk) column(w *jsonwrite.Writer, _ string, c *profile.Column) bool {
 		kind, data = "u8", *c.Bytes
 	}
 	w.Raw("{").Key("$").String(kind)
-	if len(data) > 0 {
+	if c.Floats != nil && c.Is(profile.Optional) && !slices.ContainsFunc(*c.Floats, func(v float64) bool { return !math.IsNaN(v) }) {
+		w.Key("nulls").Int(int64(c.Len()))
+	} else if len(data) > 0 {
 		w.Key("buffer").Int(int64(b.add(data)))
 	}
 	w.Raw("}")

@@ -14,6 +14,7 @@ func (r *reader) assemble() error {
 	r.addExtensions()
 	processes := r.root.all()
 	r.upgradeProcesses(processes)
+	r.reserve(processes)
 	var pages, overheads [][]byte
 	var log profile.Object
 	for _, p := range processes {
@@ -45,6 +46,18 @@ func (r *reader) assemble() error {
 	addVisualMetrics(r.Profile)
 	upgrade.TracingSchemas(r.Profile)
 	return nil
+}
+
+// reserve makes room for all frames and stacks, and for some that nudging splits.
+func (r *reader) reserve(processes []*process) {
+	frames, stacks := 0, 0
+	for _, p := range processes {
+		for _, t := range p.threads {
+			frames, stacks = frames+len(t.frames.Location), stacks+t.stacks.Len()
+		}
+	}
+	r.Frames.Table().Reserve(frames + frames/16)
+	r.Stacks.Table().Reserve(stacks + stacks/16)
 }
 
 // addThreads returns the index of the process's main thread, or None.

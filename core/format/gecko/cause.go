@@ -47,33 +47,59 @@ func (c *cause) closePayload(out []byte, p *process) []byte {
 	return append(out, ","+profile.CauseEnd...)
 }
 
-// stackTemplate spares parsing some 300 bytes for each cause. Firefox starts
-// such payloads with the same text but for two numbers:
+// stackTemplate spares parsing some 300 bytes for each cause. Firefox writes
+// the stacks of one thread with the same text but for two numbers:
 //
-//	{"stack":{...,"samples":{"schema":{...},"data":[[STACK,TIME]]},...}
-type stackTemplate struct {
-	head, tail, tid []byte
-	scanner         jsonscan.Scanner
-	cells           [maxColumns]float64
+//	{...,"samples":{"schema":{...},"data":[[STACK,TIME]]},...}
+type stackTemplate struct{ head, tail, tid []byte }
+
+// stackTemplates holds one for each of the threads that lately caused a marker.
+type stackTemplates struct {
+	// recent has the last one that matched first.
+	recent  [8]stackTemplate
+	scanner jsonscan.Scanner
+	cells   [maxColumns]float64
 }
 
-// match returns the cause of the next payload and how many of its bytes hold
-// it, or 0 if the payload does not start as the template does.
-func (t *stackTemplate) match(s *jsonscan.Scanner) (c cause, length int) {
+// stackFirst starts most payloads that have a stack.
+const stackFirst = `{"stack":`
+
+func startsWithStack(payload []byte) bool {
+	return len(payload) > len(stackFirst) && payload[2] == 's' && hasPrefix(payload, []byte(stackFirst))
+}
+
+// match returns the cause that text starts with and its length, or 0 if no
+// template fits. The text must lie in the buffer of s.
+func (t *stackTemplates) match(s *jsonscan.Scanner, text []byte) (c cause, length int) {
+	for i := range t.recent {
+		if c, length = t.recent[i].match(s, text); length > 0 {
+			if i > 0 {
+				t.recent[0], t.recent[i] = t.recent[i], t.recent[0]
+			}
+			break
+		}
+	}
+	return c, length
+}
+
+func (t *stackTemplate) match(s *jsonscan.Scanner, text []byte) (c cause, length int) {
 	none := cause{stack: profile.None}
-	text := s.Buffered()
-	// The third byte tells {"stack" from {"type", as most other payloads start.
-	if len(t.head) == 0 || len(text) < len(t.head) || text[2] != t.head[2] || !hasPrefix(text, t.head) {
+	if len(t.head) == 0 || !hasPrefix(text, t.head) {
 		return none, 0
 	}
 	stackEnd := numberEnd(text, len(t.head))
+	stack, _ := jsonscan.Index(s.Number(text[len(t.head):stackEnd]))
+	if stack < 0 {
+		if stackEnd = len(t.head) + len("null"); !hasPrefix(text[len(t.head):], []byte("null")) {
+			return none, 0
+		}
+	}
 	if stackEnd == len(text) || text[stackEnd] != ',' {
 		return none, 0
 	}
 	timeEnd := numberEnd(text, stackEnd+1)
-	stack, _ := jsonscan.Index(s.Number(text[len(t.head):stackEnd]))
 	time := s.Number(text[stackEnd+1 : timeEnd])
-	if stack < 0 || math.IsNaN(time) || !hasPrefix(text[timeEnd:], t.tail) {
+	if math.IsNaN(time) || !hasPrefix(text[timeEnd:], t.tail) {
 		return none, 0
 	}
 	return cause{stack, time, t.tid}, timeEnd + len(t.tail)
@@ -90,17 +116,21 @@ func numberEnd(text []byte, i int) int {
 	return i
 }
 
-// learn parses the value of "stack", and reports whether it holds samples.
-// If it is the first member, the payload up to its end becomes the template.
-func (t *stackTemplate) learn(value, payload []byte, first bool, c *cause) bool {
+// read takes the value of "stack", which from has just checked, and reports
+// whether it holds samples. One that fits no template becomes a template.
+func (t *stackTemplates) read(from *jsonscan.Scanner, value []byte, c *cause) bool {
 	if value[0] != '{' {
 		return false
+	}
+	if found, length := t.match(from, value); length > 0 {
+		*c = found
+		return true
 	}
 	var tid []byte
 	var known schema
 	var cells []float64
 	var start, end int
-	s := t.scanner.Reset(value, int64(len(payload)-len(value)))
+	s := t.scanner.Reset(value, 0)
 	for s.Object(); s.NextKey(); {
 		switch string(s.Key) {
 		case "tid":
@@ -127,8 +157,10 @@ func (t *stackTemplate) learn(value, payload []byte, first bool, c *cause) bool 
 	}
 	stack, _ := jsonscan.Index(cellAt(cells, known.position("stack")))
 	*c = cause{stack, cellAt(cells, known.position("time")), tid}
-	if first && payload[0] == '{' && known.position("stack") == 0 && known.position("time") == 1 {
-		t.head, t.tail, t.tid = append(t.head[:0], payload[:start+1]...), append(t.tail[:0], payload[end-1:]...), tid
+	if known.position("stack") == 0 && known.position("time") == 1 {
+		oldest := t.recent[len(t.recent)-1]
+		copy(t.recent[1:], t.recent[:])
+		t.recent[0] = stackTemplate{append(oldest.head[:0], value[:start+1]...), append(oldest.tail[:0], value[end-1:]...), tid}
 	}
 	return true
 }

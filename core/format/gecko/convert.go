@@ -14,13 +14,13 @@ var converters = map[string]func(*markerReader, profile.Object, *profile.Marker)
 	"JS allocation": convertJSAllocation, "Native allocation": convertNativeAllocation,
 }
 
-func (m *markerReader) convert(k *kind, text []byte, members []jsonscan.Member, row *profile.Marker) *profile.Samples {
+func (m *markerReader) convert(s *jsonscan.Scanner, k *kind, text []byte, members []jsonscan.Member, row *profile.Marker) *profile.Samples {
 	payload := m.object[:0]
 	for i := range members {
 		member := &members[i]
 		key, value := profile.AsString(member.Key(text)), member.Value(text)
 		var c cause
-		if key == "stack" && m.template.learn(value, text[:member.End], i == 0, &c) {
+		if key == "stack" && m.templates.read(s, value, &c) {
 			row.Cause = c.stack
 		}
 		payload = append(payload, profile.Member{Key: key, Value: value})

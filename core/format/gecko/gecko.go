@@ -101,7 +101,7 @@ func (r *reader) start(meta profile.Object) error {
 	r.version = int(version)
 	r.Meta = convertMeta(meta)
 	r.upgradeMeta()
-	r.markers = markerReader{p: r.Profile}
+	r.markers = markerReader{p: r.Profile, recent: new(jsonscan.RecentObjects)}
 	return nil
 }
 

@@ -29,16 +29,16 @@ type kind struct {
 	// quoted is the type as it is written, and index is its string.
 	quoted string
 	index  int32
-	// rules is indexed by the length of their keys, the longest together.
+	// rules is indexed by the length of their keys, modulo its own.
 	rules [32][]rule
+	// initials has, for the same lengths, a bit for the first letter of each key.
+	initials [32]uint64
 	// others is the action for a member that has no rule.
 	others action
 	// convert replaces the rules for the rare types that change in depth.
 	convert func(m *markerReader, payload profile.Object, row *profile.Marker) *profile.Samples
 
-	// Equal payloads often follow each other, and are stored once.
-	lastPayload int32
-	lastWindow  float64
+	lastWindow float64
 }
 
 var (
@@ -53,13 +53,16 @@ var (
 // add adds rules. For each key, the first one counts.
 func (k *kind) add(a action, keys ...string) {
 	for _, key := range keys {
-		slot := &k.rules[min(len(key), len(k.rules)-1)]
+		slot := &k.rules[len(key)%len(k.rules)]
 		*slot = append(*slot, rule{key, a})
+		if key != "" {
+			k.initials[len(key)%len(k.initials)] |= 1 << (key[0] & 63)
+		}
 	}
 }
 
 func (k *kind) actionFor(key []byte) action {
-	for _, r := range k.rules[min(len(key), len(k.rules)-1)] {
+	for _, r := range k.rules[len(key)%len(k.rules)] {
 		if profile.SameText(r.key, profile.AsString(key)) {
 			return r.action
 		}
@@ -69,7 +72,11 @@ func (k *kind) actionFor(key []byte) action {
 
 // kindOf returns the rules for a type, given as it is written. Nil is no type.
 func (m *markerReader) kindOf(quoted []byte) *kind {
-	if k := m.lastKind; k != nil && profile.SameText(k.quoted, profile.AsString(quoted)) {
+	recent := &m.recentKinds[0]
+	if n := len(quoted); n > 2 {
+		recent = &m.recentKinds[(n+5*int(quoted[1])+3*int(quoted[n-2]))%len(m.recentKinds)]
+	}
+	if k := *recent; k != nil && profile.SameText(k.quoted, profile.AsString(quoted)) {
 		return k
 	}
 	index := int32(profile.None)
@@ -81,13 +88,13 @@ func (m *markerReader) kindOf(quoted []byte) *kind {
 		k = m.newKind(string(quoted), index)
 		m.kinds[index] = k
 	}
-	m.lastKind = k
+	*recent = k
 	return k
 }
 
 func (m *markerReader) newKind(quoted string, index int32) *kind {
 	name := m.p.Strings.Get(index)
-	k := &kind{quoted: quoted, index: index, convert: converters[name], lastPayload: profile.None}
+	k := &kind{quoted: quoted, index: index, convert: converters[name]}
 	if m.process.shift != 0 {
 		k.add(shiftTime, payloadTimes...)
 		if name == "Network" {

@@ -2,6 +2,7 @@ package gecko
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tracefold/tracefold/core/jsonscan"
 	"github.com/tracefold/tracefold/core/jsonwrite"
@@ -15,13 +16,19 @@ type markerReader struct {
 	process *process
 	thread  *thread
 
-	kinds    map[int32]*kind
-	lastKind *kind
-	template stackTemplate
+	kinds map[int32]*kind
+	// recentKinds spares most look-ups in kinds.
+	recentKinds [64]*kind
+	templates   stackTemplates
+	// recent gives the row of an earlier marker with the same payload.
+	recent *jsonscan.RecentObjects
 
-	rows   profile.Markers
-	keys   []float64
-	cells  []float64
+	// rows holds the markers of the thread in blocks, and keys the time that orders each.
+	rows []*[blockRows]profile.Marker
+	keys []float64
+	// row is the marker that is being read.
+	row    profile.Marker
+	cells  [maxColumns]float64
 	out    []byte
 	object profile.Object
 
@@ -32,6 +39,15 @@ type markerReader struct {
 	waiting []draft
 }
 
+const blockRows = 1024
+
+func (m *markerReader) rowAt(i int32) *profile.Marker {
+	return &m.rows[uint32(i)/blockRows][uint32(i)%blockRows]
+}
+
+// firstDraft is the Payload of a marker that has the first draft. The others count down.
+const firstDraft = profile.None - 1
+
 type hole struct {
 	at    int // in drafts
 	index int32
@@ -39,23 +55,19 @@ type hole struct {
 
 type draft struct {
 	end, holesEnd int
-	row           int32
+	payload       int32
 }
 
 func (m *markerReader) enter(p *process) {
-	m.process, m.kinds, m.lastKind = p, map[int32]*kind{}, nil
+	m.process, m.kinds, m.recentKinds = p, map[int32]*kind{}, [len(m.recentKinds)]*kind{}
 }
 
 func (m *markerReader) begin(t *thread) {
 	m.thread = t
 	for _, k := range m.kinds {
-		k.lastPayload, k.lastWindow = profile.None, 0
+		k.lastWindow = 0
 	}
-	r := &m.rows
-	*r = profile.Markers{
-		Name: r.Name[:0], Start: r.Start[:0], End: r.End[:0], Phase: r.Phase[:0], Category: r.Category[:0],
-		Payload: r.Payload[:0], Type: r.Type[:0], Cause: r.Cause[:0],
-	}
+	m.recent.Forget()
 	m.keys, m.drafts, m.holes, m.waiting = m.keys[:0], m.drafts[:0], m.holes[:0], m.waiting[:0]
 }
 
@@ -87,32 +99,29 @@ func cellAt(cells []float64, at int) float64 {
 }
 
 func (m *markerReader) readRow(s *jsonscan.Scanner, at *markerLayout) {
-	row := profile.Marker{Payload: profile.None, Type: profile.None, Cause: profile.None}
+	row := &m.row
+	row.Payload, row.Type, row.Cause = profile.None, profile.None, profile.None
 	var allocations *profile.Samples
-	cells := m.cells[:0]
-	for s.Array(); s.More(); {
-		switch n := len(cells); {
-		case n < at.data:
-			cells = s.Run(cells, at.data-n)
-		case n > at.data:
-			cells = append(cells, s.Float())
-		default:
-			if s.Peek() == 'n' {
-				s.Null()
-			} else {
-				allocations = m.readPayload(s, &row)
-			}
-			cells = append(cells, math.NaN())
+	n, closed := s.Leading(m.cells[:max(at.data, 0)])
+	for ; !closed && s.More(); n++ {
+		cell := math.NaN()
+		if n != at.data || s.Peek() == 'n' {
+			cell = s.Float()
+		} else {
+			allocations = m.readPayload(s, row)
+		}
+		if n < len(m.cells) {
+			m.cells[n] = cell
 		}
 	}
-	m.cells = cells
+	cells := m.cells[:min(n, len(m.cells))]
 	row.Start, row.End = cellAt(cells, at.start), cellAt(cells, at.end)
 	if allocations != nil {
-		m.addAllocationTime(allocations, &row)
+		m.addAllocationTime(allocations, row)
 		return
 	}
-	at.classify(s, cells, &row)
-	m.add(s, &row)
+	at.classify(s, cells, row)
+	m.add(s, row)
 }
 
 func (m *markerReader) addAllocationTime(allocations *profile.Samples, row *profile.Marker) {
@@ -155,8 +164,15 @@ func (m *markerReader) add(s *jsonscan.Scanner, row *profile.Marker) {
 			row.End = profile.RoundTime(row.End + shift)
 		}
 	}
-	m.keys = profile.Push(m.keys, key)
-	m.rows.Add(*row)
+	n := len(m.keys)
+	if n == len(m.rows)*blockRows {
+		m.rows = append(m.rows, new([blockRows]profile.Marker))
+	}
+	if n == cap(m.keys) {
+		m.keys = slices.Grow(m.keys, n)
+	}
+	m.keys = append(m.keys, key)
+	*m.rowAt(int32(n)) = *row
 }
 
 // end gives the thread its markers, in time order.
@@ -165,24 +181,22 @@ func (m *markerReader) end(s *jsonscan.Scanner) {
 		return
 	}
 	var done draft
-	for _, d := range m.waiting {
-		if missing, ok := m.fill(done, d); !ok {
+	for i := range m.waiting {
+		d := &m.waiting[i]
+		if missing, ok := m.fill(&done, d); !ok {
 			s.Fail("a marker of the thread that ends here refers to string %d, but there are %d", missing, len(m.thread.strings.shared))
 			return
 		}
-		done = d
+		done = *d
+	}
+	t, n := m.thread, len(m.keys)
+	t.Markers = profile.Markers{
+		Name: make([]int32, n), Start: make([]float64, n), End: make([]float64, n), Phase: make([]uint8, n),
+		Category: make([]int32, n), Payload: make([]int32, n), Type: make([]int32, n), Cause: make([]int32, n),
 	}
 	order := profile.SortedOrder(m.keys)
-	if order == nil {
-		order = make([]int32, len(m.keys))
-		for i := range order {
-			order[i] = int32(i)
-		}
-	}
-	t := m.thread
-	if len(order) > 0 {
-		t.Markers = m.rows
-		t.Markers.Table().Pick(order)
+	for from := 0; from < n; from += blockRows {
+		m.store(&t.Markers, order, from, min(from+blockRows, n))
 	}
 	for _, table := range []*profile.Samples{&t.JSAllocations, &t.NativeAllocations} {
 		table.MemoryAddress, table.ThreadID = nilIfNull(table.MemoryAddress), nilIfNull(table.ThreadID)
@@ -190,8 +204,24 @@ func (m *markerReader) end(s *jsonscan.Scanner) {
 	}
 }
 
+// store fills some rows of the columns. A nil order is that of the input.
+func (m *markerReader) store(to *profile.Markers, order []int32, from, end int) {
+	for i := from; i < end; i++ {
+		source := int32(i)
+		if order != nil {
+			source = order[i]
+		}
+		row := m.rowAt(source)
+		to.Name[i], to.Start[i], to.End[i], to.Phase[i] = row.Name, row.Start, row.End, row.Phase
+		to.Category[i], to.Payload[i], to.Type[i], to.Cause[i] = row.Category, row.Payload, row.Type, row.Cause
+		if row.Payload <= firstDraft {
+			to.Payload[i] = m.waiting[firstDraft-row.Payload].payload
+		}
+	}
+}
+
 // fill completes the draft that follows another.
-func (m *markerReader) fill(before, d draft) (missing int32, ok bool) {
+func (m *markerReader) fill(before, d *draft) (missing int32, ok bool) {
 	out, from := m.out[:0], before.end
 	for _, h := range m.holes[before.holesEnd:d.holesEnd] {
 		if !m.thread.strings.has(h.index) {
@@ -200,8 +230,8 @@ func (m *markerReader) fill(before, d draft) (missing int32, ok bool) {
 		out = jsonwrite.AppendInt(append(out, m.drafts[from:h.at]...), int64(m.thread.strings.intern(h.index, m.p.Strings)))
 		from = h.at
 	}
-	m.out = append(out, m.drafts[from:d.end]...)
-	m.rows.Payload[d.row] = m.p.Payloads.Add(m.out)
+	out = append(out, m.drafts[from:d.end]...)
+	m.out, d.payload = out, m.p.Payloads.Add(out)
 	return 0, true
 }
 

@@ -14,9 +14,21 @@ import (
 func (m *markerReader) readPayload(s *jsonscan.Scanner, row *profile.Marker) *profile.Samples {
 	var text []byte
 	var members []jsonscan.Member
-	c, known := m.template.match(s)
+	var place *jsonscan.RecentObject
+	c, known := cause{stack: profile.None}, 0
+	if ahead := s.Buffered(); startsWithStack(ahead) {
+		c, known = m.templates.match(s, ahead[len(stackFirst):])
+	} else {
+		var earlier int32
+		var found bool
+		if earlier, found, place = s.Recall(m.recent); found {
+			same := m.rowAt(earlier)
+			row.Payload, row.Type, row.Cause = same.Payload, same.Type, same.Cause
+			return nil
+		}
+	}
 	if known > 0 {
-		text, members = s.RestOfMembers(known)
+		text, members = s.RestOfMembers(len(stackFirst) + known)
 	} else {
 		text, members = s.Members()
 	}
@@ -26,7 +38,10 @@ func (m *markerReader) readPayload(s *jsonscan.Scanner, row *profile.Marker) *pr
 	k := m.kindOf(typeOf(text, members))
 	row.Type, row.Cause = k.index, c.stack
 	if k.convert != nil {
-		return m.convert(k, text, members, row)
+		return m.convert(s, k, text, members, row)
+	}
+	if place != nil {
+		m.recent.Remember(place, text, int32(len(m.keys)))
 	}
 	holes := len(m.holes)
 	if edited := m.applyRules(s, k, text, members, &c); edited || known > 0 {
@@ -34,25 +49,22 @@ func (m *markerReader) readPayload(s *jsonscan.Scanner, row *profile.Marker) *pr
 		m.out = c.closePayload(m.out, m.process)
 		text = m.out
 	}
-	switch {
-	case len(m.holes) > holes:
-		if cap(m.drafts)-len(m.drafts) < len(text) {
-			m.drafts = slices.Grow(m.drafts, len(m.drafts)+len(text))
-		}
-		m.drafts = append(m.drafts, text...)
-		m.waiting = profile.Push(m.waiting, draft{len(m.drafts), len(m.holes), int32(m.rows.Len())})
-	case profile.SameText(m.p.Payloads.Get(k.lastPayload), profile.AsString(text)):
-		row.Payload = k.lastPayload
-	default:
+	if len(m.holes) == holes {
 		row.Payload = m.p.Payloads.Add(text)
-		k.lastPayload = row.Payload
+		return nil
 	}
+	if cap(m.drafts)-len(m.drafts) < len(text) {
+		m.drafts = slices.Grow(m.drafts, len(m.drafts)+len(text))
+	}
+	m.drafts = append(m.drafts, text...)
+	row.Payload = firstDraft - int32(len(m.waiting))
+	m.waiting = profile.Push(m.waiting, draft{end: len(m.drafts), holesEnd: len(m.holes)})
 	return nil
 }
 
 func typeOf(text []byte, members []jsonscan.Member) []byte {
 	for i := range members {
-		if key := members[i].Key(text); len(key) == 4 && string(key) == "type" {
+		if key := members[i].Key(text); len(key) == 4 && key[0] == 't' && key[1] == 'y' && key[2] == 'p' && key[3] == 'e' {
 			return members[i].Value(text)
 		}
 	}
@@ -65,7 +77,10 @@ func (m *markerReader) applyRules(s *jsonscan.Scanner, k *kind, text []byte, mem
 	e := editor{out: append(m.out[:0], '{'), text: text}
 	for i := range members {
 		member := &members[i]
-		a := k.actionFor(member.Key(text))
+		a := k.others
+		if key := member.Key(text); len(key) == 0 || k.initials[len(key)%len(k.initials)]>>(key[0]&63)&1 != 0 {
+			a = k.actionFor(key)
+		}
 		if a == keep {
 			e.keep(member)
 			continue
@@ -76,7 +91,7 @@ func (m *markerReader) applyRules(s *jsonscan.Scanner, k *kind, text []byte, mem
 			number = s.Number(value)
 		}
 		switch {
-		case a == drop, a == takeCause && m.template.learn(value, text[:member.End], i == 0, c), a == takeReadyCause && c.parse(value):
+		case a == drop, a == takeCause && m.templates.read(s, value, c), a == takeReadyCause && c.parse(value):
 			e.flush()
 		case a == quote && value[0] != '"':
 			e.startMember(member)

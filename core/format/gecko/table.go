@@ -61,16 +61,31 @@ type column struct {
 	name   string
 	floats *[]float64
 	ints   *[]int32
+	// sparse marks a column that most threads have nothing in.
+	sparse bool
 }
 
 func floats(name string, cells *[]float64) column { return column{name: name, floats: cells} }
 func ints(name string, cells *[]int32) column     { return column{name: name, ints: cells} }
+
+func sparse(name string, cells *[]float64) column {
+	return column{name: name, floats: cells, sparse: true}
+}
 
 // tableReader reads tables of numbers. Its columns grow once and serve every
 // table, which gets copies of just the right size.
 type tableReader struct {
 	block   []float64
 	columns [][]float64
+	allNull []float64
+}
+
+// nulls returns a column of NaN, which shares its memory with others.
+func (t *tableReader) nulls(n int) []float64 {
+	if n > len(t.allNull) {
+		t.allNull = slices.Repeat([]float64{math.NaN()}, max(n, 2*len(t.allNull)))
+	}
+	return t.allNull[:n:n]
 }
 
 func (t *tableReader) read(s *jsonscan.Scanner, columns ...column) {
@@ -95,7 +110,9 @@ func (t *tableReader) read(s *jsonscan.Scanner, columns ...column) {
 			}
 		}
 		for i, c := range columns {
-			if c.floats != nil {
+			if c.sparse && nilIfNull(t.columns[i]) == nil {
+				*c.floats = t.nulls(len(t.columns[i]))
+			} else if c.floats != nil {
 				*c.floats = slices.Clone(t.columns[i])
 			} else if bad := toIndexes(c.ints, t.columns[i]); bad != absent {
 				s.Fail("row %d of the table that ends here has %v as its %s, which is no index", bad, t.columns[i][bad], c.name)

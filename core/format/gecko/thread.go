@@ -92,8 +92,8 @@ func (r *reader) readThread(s *jsonscan.Scanner, p *process) *thread {
 }
 
 func (r *reader) readSamples(s *jsonscan.Scanner, t *profile.Samples) {
-	r.tables.read(s, floats("time", &t.Time), ints("stack", &t.Stack), floats("threadCPUDelta", &t.CPUDelta),
-		floats("eventDelay", &t.EventDelay), floats("responsiveness", &t.Responsiveness), floats("argumentValues", &t.ArgumentValues))
+	r.tables.read(s, floats("time", &t.Time), ints("stack", &t.Stack), sparse("threadCPUDelta", &t.CPUDelta),
+		sparse("eventDelay", &t.EventDelay), sparse("responsiveness", &t.Responsiveness), sparse("argumentValues", &t.ArgumentValues))
 	if len(t.Time) != len(t.Stack) {
 		s.Fail("the schema of the samples that end here lacks time or stack")
 		t.Time = nil

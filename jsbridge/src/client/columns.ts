@@ -10,16 +10,19 @@ export interface ColumnsMessage {
 }
 
 const ARRAYS = { i32: Int32Array, f64: Float64Array, u8: Uint8Array };
-type Placeholder = { $: keyof typeof ARRAYS; buffer: number };
+type Placeholder = { $: keyof typeof ARRAYS; buffer: number; nulls: number };
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
 /** The first buffer is the profile as JSON, with a placeholder for each column. */
 export function assembleColumns(message: ColumnsMessage, buffers: Reply): Columns {
   const columns = JSON.parse(decoder.decode(buffers[0])) as Columns;
-  const fill = (table: object | undefined): void => {
-    for (const [name, value] of Object.entries(table ?? {}) as [string, Partial<Placeholder> | null][]) {
-      if (value?.$) Object.assign(table ?? {}, { [name]: new ARRAYS[value.$](buffers[value.buffer ?? -1]?.buffer ?? new ArrayBuffer(0)) });
+  const fill = (table: object | null | undefined): void => {
+    if (!table) return;
+    for (const [name, value] of Object.entries(table) as [string, Partial<Placeholder> | null][]) {
+      const { $: type, buffer = -1, nulls } = value ?? {};
+      if (nulls) defineLazily(table, name, () => new Float64Array(nulls).fill(NaN));
+      else if (type) Object.assign(table, { [name]: new ARRAYS[type](buffers[buffer]?.buffer ?? new ArrayBuffer(0)) });
     }
   };
   const strings = textsOf(message.strings, buffers);

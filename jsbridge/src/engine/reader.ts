@@ -1,6 +1,7 @@
 // Brings the bytes of inputs into wasm memory. The client reads and inflates
 // ahead on its own thread while Go parses.
 
+import { free } from '../free.ts';
 import type { ClientCalls, FileRef, LocalFiles } from '../protocol.ts';
 
 const BLOCK = 1 << 20;
@@ -35,7 +36,7 @@ export class Reader {
   }
 
   end(): void {
-    this.#blocks.clear();
+    for (const key of this.#blocks.keys()) this.#drop(key);
     this.#inflations.clear();
     this.#local?.release();
   }
@@ -67,8 +68,13 @@ export class Reader {
     this.#blocks.delete(key);
     this.#blocks.set(key, block);
     const [oldest = ''] = this.#blocks.keys();
-    if (this.#blocks.size > BLOCKS_KEPT) this.#blocks.delete(oldest);
+    if (this.#blocks.size > BLOCKS_KEPT) this.#drop(oldest);
     return block;
+  }
+
+  #drop(key: string): void {
+    this.#blocks.get(key)?.then(free, () => undefined);
+    this.#blocks.delete(key);
   }
 
   /** Fills some of the target with a gzip file's content, and tells how much: 0 at its end. */
@@ -78,6 +84,7 @@ export class Reader {
     if (state.rest.length === 0) {
       // Most streams only look at the first bytes.
       while (state.ahead.length <= Math.min(state.pieces, BLOCKS_AHEAD)) state.ahead.push(quiet(this.#client.inflate(file, stream)));
+      free(state.rest);
       state.rest = (await state.ahead.shift()) ?? state.rest;
       state.pieces++;
     }

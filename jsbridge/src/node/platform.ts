@@ -3,11 +3,17 @@ import { pipeline } from 'node:stream';
 import { Worker } from 'node:worker_threads';
 import { createGunzip } from 'node:zlib';
 import type { Platform, WorkerPort } from '../client/platform.ts';
+import { free } from '../free.ts';
 import { sourcesAt, spool } from './files.ts';
 import { LocalReader } from './localReader.ts';
 
 export const node: Platform = {
-  compile: async (url = new URL('./tracefold.wasm', import.meta.url)) => WebAssembly.compile(readFileSync(url)),
+  async compile(url = new URL('./tracefold.wasm', import.meta.url)) {
+    const bytes = readFileSync(url);
+    const compiled = WebAssembly.compile(bytes);
+    free(bytes); // V8 has its own copy
+    return compiled;
+  },
 
   spawn(): WorkerPort {
     // A worker refuses some of the flags that its program may have, such as --input-type.
