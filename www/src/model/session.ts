@@ -27,9 +27,8 @@ export class Session {
     this.main = main;
     this.other = other;
     this.state = state;
-    const hasRows = (thread: ThreadActivity): number => Number(thread.tables.length > 0);
     const processes = new Map<string, ThreadActivity[]>();
-    for (const thread of main.threads.toSorted((a, b) => b.busy - a.busy || hasRows(b) - hasRows(a))) {
+    for (const thread of main.threads.toSorted((a, b) => b.busy - a.busy || b.samples + b.markers - a.samples - a.markers)) {
       if (!processes.get(thread.pid)?.push(thread)) processes.set(thread.pid, [thread]);
     }
     this.threads = [...processes.values()].flat();

@@ -22,7 +22,9 @@ export interface Side {
   timeless: boolean;
 }
 
-const TIMELESS_FORMATS = ['pprof', 'dhat', 'heapprofile'];
+/** Readers give this many categories, such as User and Kernel, to formats that have none of their own. */
+const PLAIN_PALETTE = 4;
+const TIMELESS_FORMATS = ['folded', 'pprof', 'dhat', 'heapprofile'];
 
 export interface Task {
   signal: AbortSignal;
@@ -67,16 +69,20 @@ export async function openSide(source: Source, task: Task): Promise<Side | Entry
   };
   task.signal.addEventListener('abort', discard);
   try {
+    // Starting a worker holds up this thread, so the reading gets under way first.
+    await new Promise((resolve) => setTimeout(resolve));
     const entries = await list(files, { signal });
     if (entries.length > 1 && source.member === undefined) {
       discard();
       return entries;
     }
     const profile = await opening;
-    const [info, { activity = [], duration, recorded }] = await Promise.all([profile.info(), profile.view({ activity: { width: 32 } })]);
-    const categories = new Set(activity.flatMap(({ graphs }) => graphs.map(({ category }) => category)));
-    const threads = activity.toSorted((a, b) => a.thread - b.thread);
-    const traits = { hasCategories: categories.size > 1, timeless: TIMELESS_FORMATS.includes(info.format) };
+    const info = await profile.info();
+    const { threads, duration, busiest } = info;
+    // The first view is of this thread too, so the work is not lost.
+    const { categories = [], palette, recorded } = await profile.view({ threadIndexes: busiest < 0 ? [] : [busiest], categories: true });
+    const inUse = categories.filter(({ category }) => palette[category]?.color !== 'transparent');
+    const traits = { hasCategories: inUse.length > 1 || palette.length > PLAIN_PALETTE, timeless: TIMELESS_FORMATS.includes(info.format) };
     return { source, name: nameOf(source, files, entries), profile, info, entries, threads, extent: recorded ?? [0, duration], ...traits };
   } catch (error) {
     discard();

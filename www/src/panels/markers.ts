@@ -107,8 +107,8 @@ export class MarkerTablePanel implements Panel {
         const columns: Column<MarkerRow>[] = [
           number('Start', 56 + 8.5 * fixed(context.session.main.extent[1], 3).length, (row) => instant(row.start), 'start'),
           number('Duration', 92, length, 'duration'),
-          name(result.palette, 'minmax(120px, 1fr)'),
-          { title: 'Details', width: 'minmax(120px, 2fr)', cell: (row) => clip(row.label) },
+          name(result.palette, 'minmax(120px, 2fr)'),
+          { title: 'Details', width: 'minmax(120px, 3fr)', cell: (row) => clip(row.label) },
         ];
         if (context.session.selectedThreads.length > 1) columns.push({ title: 'Thread', width: '110px', cell: (row) => clip(row.threadName) });
         return { ...result, first, columns };

@@ -16,7 +16,6 @@ const GROUPS: Record<string, [keys: string, effect: string][]> = {
     ['Ctrl+S', 'Download'],
     ['Alt+←', 'Undo, with the browser’s Back'],
   ],
-  'On a frame': [...ACTIONS.flatMap(({ key, label }): [string, string][] => (key ? [[key, label]] : [])), ['b', 'Show callers and callees'], ['Shift+F10', 'Menu']],
   'In a tree': [
     ['↑ ↓', 'Select'],
     ['← →', 'Close, open'],
@@ -28,6 +27,7 @@ const GROUPS: Record<string, [keys: string, effect: string][]> = {
     ['Enter', 'Zoom to the selected box'],
     ['Ctrl+wheel', 'Zoom at the pointer'],
   ],
+  'On a frame': [...ACTIONS.flatMap(({ key, label }): [string, string][] => (key ? [[key, label]] : [])), ['b', 'Show callers and callees'], ['Shift+F10', 'Menu']],
 };
 
 export function showHelp(popups: Popups): void {

@@ -11,8 +11,8 @@ export class Intake {
   readonly element: HTMLElement;
   readonly #take: (purpose: Purpose, files: Promise<NamedContent[]>) => void;
   readonly #inputs: HTMLInputElement[];
-  readonly #compareZone = h('div', { 'data-purpose': 'compare' }, 'Compare with the open profile');
-  readonly #openZone = h('div', { 'data-purpose': 'open' });
+  readonly #compareZone = h('div', {}, 'Compare with the open profile');
+  readonly #openZone = h('div');
   readonly #zones = h('div', { class: 'zones', hidden: true }, this.#openZone, this.#compareZone);
   #purpose: Purpose = 'open';
 
@@ -30,22 +30,26 @@ export class Intake {
     this.element = h('div', {}, ...this.#inputs, this.#zones);
 
     const carriesFiles = (event: DragEvent): boolean => event.dataTransfer?.types.includes('Files') ?? false;
-    root.addEventListener('dragover', (event) => {
+    // The zones take no events: a browser refuses a drop on an element that has only just appeared.
+    const compares = ({ clientX }: DragEvent): boolean => hasProfile() && !this.#zones.hidden && clientX >= this.#compareZone.getBoundingClientRect().left;
+    const hover = (event: DragEvent): void => {
       if (!carriesFiles(event)) return;
       event.preventDefault();
       this.#zones.hidden = false;
       this.#compareZone.hidden = !hasProfile();
       this.#openZone.textContent = hasProfile() ? 'Open a profile, or add symbols' : 'Drop to open';
-      for (const zone of this.#zones.children) zone.classList.toggle('over', zone === event.target);
-    });
-    this.#zones.addEventListener('dragleave', ({ relatedTarget }) => (this.#zones.hidden = !this.#zones.contains(relatedTarget as Node | null)));
+      this.#openZone.classList.toggle('over', !this.#compareZone.classList.toggle('over', compares(event)));
+    };
+    root.addEventListener('dragenter', hover);
+    root.addEventListener('dragover', hover);
     // A drag that is given up may send no event of its own.
-    this.#zones.addEventListener('pointermove', () => (this.#zones.hidden = true));
+    for (const type of ['dragleave', 'pointermove']) root.addEventListener(type, () => (this.#zones.hidden = true));
     root.addEventListener('drop', (event) => {
+      const purpose = compares(event) ? 'compare' : 'open';
       this.#zones.hidden = true;
       if (!event.dataTransfer || !carriesFiles(event)) return;
       event.preventDefault();
-      take(event.composedPath()[0] === this.#compareZone ? 'compare' : 'open', transferredFiles(event.dataTransfer));
+      take(purpose, transferredFiles(event.dataTransfer));
     });
     root.addEventListener('paste', (event) => this.paste(event));
   }

@@ -23,7 +23,7 @@ export function startScreen(choose: (folder: boolean) => void): HTMLElement {
       ['Firefox', 'Raw Gecko and processed profiles, samply'],
       ['Tracers', 'uftrace.data, uftrace dump --chrome, LLVM XRay, Chrome trace events'],
       ['Samplers', 'perf script, pprof, V8 .cpuprofile, simpleperf, ART traces'],
-      ['Others', 'Folded stacks, speedscope, DHAT'],
+      ['Others', 'Folded stacks, speedscope, DHAT, V8 .heapprofile'],
       ['Packed', 'Any of these in gzip, zstd, zip or tar'],
     ),
   );
