@@ -8,13 +8,58 @@ import (
 	"strings"
 
 	"github.com/tracefold/tracefold/core/fault"
+	"github.com/tracefold/tracefold/core/format/art"
+	"github.com/tracefold/tracefold/core/format/depthtrace"
+	"github.com/tracefold/tracefold/core/format/dhat"
+	"github.com/tracefold/tracefold/core/format/folded"
+	"github.com/tracefold/tracefold/core/format/gecko"
+	"github.com/tracefold/tracefold/core/format/perf"
+	"github.com/tracefold/tracefold/core/format/pprof"
+	"github.com/tracefold/tracefold/core/format/processed"
+	"github.com/tracefold/tracefold/core/format/simpleperf"
+	"github.com/tracefold/tracefold/core/format/speedscope"
+	"github.com/tracefold/tracefold/core/format/traceevent"
+	"github.com/tracefold/tracefold/core/format/uftrace"
+	"github.com/tracefold/tracefold/core/format/v8profile"
+	"github.com/tracefold/tracefold/core/format/xray"
 	"github.com/tracefold/tracefold/core/input"
 	"github.com/tracefold/tracefold/core/profile"
 )
 
 // table lists every format. Detection asks in this order, so formats with
 // loose signatures come last.
-var table = slices.Concat([]input.Format{}, processedFormats, nativeFormats, tracerFormats, samplerFormats)
+var table = []input.Format{
+	{Name: "gecko", DetectMember: gecko.DetectMember, Read: readGecko},
+	{Name: processedName, DetectMember: processed.DetectMember, Read: processed.Read, Write: processed.Write},
+	{Name: "jslb", Binary: true, Detect: processed.DetectSlabs, Read: processed.ReadSlabs, Write: processed.WriteSlabs},
+	uftrace.Format,
+	xray.Format,
+	traceevent.Format,
+	v8profile.CPU,
+	v8profile.Heap,
+	depthtrace.Report,
+	{Name: "speedscope", DetectMember: speedscope.DetectMember, Read: speedscope.Read, Write: speedscope.Write},
+	{Name: "dhat", DetectMember: dhat.DetectMember, Read: dhat.Read},
+	{Name: "simpleperf", Binary: true, Detect: simpleperf.Detect, Read: simpleperf.Read},
+	{Name: "art", Binary: true, Detect: art.Detect, Read: art.Read},
+	{Name: "pprof", Binary: true, Detect: pprof.Detect, Read: pprof.Read, Write: pprof.Write},
+	{Name: "perf", Detect: perf.Detect, Read: perf.Read},
+	{Name: "folded", Detect: folded.Detect, Read: folded.Read, Write: folded.Write},
+}
+
+const processedName = "firefox"
+
+// readGecko also gets the first processed profiles, whose meta is a raw one.
+func readGecko(file input.File, options input.Options) (*profile.Profile, error) {
+	if !processed.IsUnversioned(file) {
+		return gecko.Read(file, options)
+	}
+	p, err := processed.Read(file, options)
+	if err == nil {
+		p.Format = processedName
+	}
+	return p, err
+}
 
 // Writer returns the function that writes the named format.
 func Writer(name string) (func(io.Writer, *profile.Profile) error, error) {
