@@ -1,13 +1,13 @@
 // Each way to open and to look, in one browser.
 
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { example, newFolder, tracefold } from '../support/command.js';
+import { example, newFolder, root, tracefold } from '../support/command.js';
 import { eventually, useBrowser } from './driver.js';
 import { AFTER, BEFORE, gecko, SYMBOLS, times } from './profiles.js';
 
@@ -29,6 +29,15 @@ describe('the site', () => {
     const viewer = await rig.visit(t, `${rig.site}${fragment}&view=nonsense&zoom=9,1`);
     await viewer.showsRows('Call tree', ['2|50.0%|2|checksum', '2|50.0%|2|main']);
     await viewer.hasFragment(fragment);
+  });
+
+  test('`tracefold view` shows a folder, and leaves no copy of the site in the browser', async (t) => {
+    const command = spawn(process.execPath, [join(root, 'dist/cli.js'), 'view', join(files, 'uftrace.data')]);
+    t.after(() => command.kill());
+    const [address] = await once(command.stdout.setEncoding('utf8'), 'data');
+    const viewer = await rig.visit(t, address.trim());
+    await viewer.shows('.header .about', /^uftrace\.datauftrace · .* · 3 threads$/);
+    assert.equal((await fetch(new URL('offline.js', address.trim()))).status, 404);
   });
 
   test('a step that fails can be removed', async (t) => {

@@ -11,7 +11,9 @@ import { serveSources } from '../node/server.ts';
 import { print } from './output.ts';
 
 export async function view(paths: string[], flags: { symbols?: string[]; port: number; open: boolean }): Promise<void> {
-  const served = await node.sourcesAt(fileURLToPath(new URL('../www/dist', import.meta.url)), '');
+  const site = await node.sourcesAt(fileURLToPath(new URL('../www/dist', import.meta.url)), '');
+  // Every run has a new address, so the service worker would leave one more copy of the site in the browser each time.
+  const served = site.filter(({ name }) => name !== '/offline.js');
   const fragment = new URLSearchParams();
   for (const [key, list] of [['profileURL', paths], ['symbolsURL', flags.symbols ?? []]] as const) {
     for (const path of list) {

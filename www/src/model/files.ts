@@ -32,10 +32,11 @@ async function walk(entry: FileSystemEntry, files: NamedContent[]): Promise<void
   }
 }
 
-/** The whole path, since the files of a folder are told by theirs. */
+/** The path below the page's folder, since the files of a folder are told by theirs. */
 function nameOf(url: URL): string {
   if (!url.protocol.startsWith('http')) return 'profile';
-  const path = url.pathname.slice(1) || url.host;
+  const folder = new URL('.', location.protocol.startsWith('http') ? location.href : url).pathname;
+  const path = url.pathname.slice(url.pathname.startsWith(folder) ? folder.length : 1) || url.host;
   try {
     return decodeURIComponent(path);
   } catch {
