@@ -18,7 +18,8 @@ async function using(input, options, use) {
   const profile = await open(input, options);
   return Promise.resolve(use(profile)).finally(() => profile.close());
 }
-const exported = (input, options, format = 'folded') => using(input, options, async (profile) => new Response(await profile.export(format)).text());
+const exported = (input, options, format = 'folded') =>
+  using(input, options, async (profile) => new Response(await profile.export(format)).text());
 
 test('every kind of input gives the same profile', async () => {
   const bytes = readFileSync(gecko);
@@ -43,10 +44,17 @@ test('every kind of input gives the same profile', async () => {
 
 test('the columns hold what the export does, and outlive the profile', async () => {
   for (const input of [gecko, twoProcesses, example('uftrace.tar.gz')]) {
-    const [columns, file] = await using(input, {}, async (profile) => [await profile.columns(), await json(await profile.export('firefox'))]);
+    const [columns, file] = await using(input, {}, async (profile) => [
+      await profile.columns(),
+      await json(await profile.export('firefox')),
+    ]);
     const tables = [
-      ...Object.keys(file.shared).filter((name) => name !== 'stringArray').map((name) => [columns.shared[name], file.shared[name]]),
-      ...file.threads.flatMap((thread, i) => ['samples', 'markers', 'nativeAllocations'].map((name) => [columns.threads[i][name], thread[name]])),
+      ...Object.keys(file.shared)
+        .filter((name) => name !== 'stringArray')
+        .map((name) => [columns.shared[name], file.shared[name]]),
+      ...file.threads.flatMap((thread, i) =>
+        ['samples', 'markers', 'nativeAllocations'].map((name) => [columns.threads[i][name], thread[name]]),
+      ),
       ...file.counters.map((counter, i) => [columns.counters[i].samples, counter.samples]),
     ];
     for (const [got, wanted = {}] of tables) {
@@ -67,7 +75,10 @@ test('selections apply to columns, views and comparisons', async () => {
   const { shared } = await before.columns({ transforms });
   assert.deepEqual(Array.from(shared.funcTable.name, (name) => shared.stringArray[name]).sort(), ['a', 'main']);
   const view = await before.view({ transforms });
-  assert.deepEqual(view.functions.rows.map(({ name, self }) => `${name} ${self}`), ['a 2', 'main 0']);
+  assert.deepEqual(
+    view.functions.rows.map(({ name, self }) => `${name} ${self}`),
+    ['a 2', 'main 0'],
+  );
   const [largest] = (await compare(before, after, { transforms })).functions.rows;
   assert.deepEqual([largest.name, largest.change.self], ['a', 3]);
   assert.equal((await json(await exportComparison(before, after))).threads.length, 3);
@@ -85,7 +96,10 @@ test('a depth-coded trace comes in as columns', async () => {
     frames: [{ firstRow: 0, startTick: base, startTime: 0, endTick: base + 1000n, endTime: 10 }],
   };
   const { functions } = await using({ depthTrace }, {}, (profile) => profile.view({ functions: {} }));
-  assert.deepEqual(functions.rows.map(({ name, self }) => `${name} ${self}`), ['frame 7', 'draw 3']);
+  assert.deepEqual(
+    functions.rows.map(({ name, self }) => `${name} ${self}`),
+    ['frame 7', 'draw 3'],
+  );
   await assert.rejects(open({ depthTrace: { ...depthTrace, depth: [1, 1.5] } }), { code: 'usage', message: /depthTrace.depth/ });
 });
 
@@ -97,7 +111,8 @@ test('bad input gets a code, a cause and a place, and the next open works', asyn
     [text.slice(0, 2000), { code: 'truncated', offset: 2000, message: /^bad\.json: .*cut off.*at byte 2000/ }],
     [text.replace('[4,4.0]', '[9,4.0]'), { code: 'malformed', message: /samples\.stack\[3\] is 9/ }],
   ];
-  for (const [content, wanted] of cases) await assert.rejects(open(new File([content], 'bad.json')), { name: 'TracefoldError', file: 'bad.json', ...wanted });
+  for (const [content, wanted] of cases)
+    await assert.rejects(open(new File([content], 'bad.json')), { name: 'TracefoldError', file: 'bad.json', ...wanted });
   await assert.rejects(open(join(newFolder(), 'absent')), { code: 'io', message: /absent/ });
   await assert.rejects(open(new Response('', { status: 404 })), { code: 'io', message: /404/ });
   await assert.rejects(open(42), { code: 'usage' });
@@ -130,7 +145,9 @@ test('progress rises to the total, and a signal cancels', async () => {
   assert.deepEqual([seen[0], seen.at(-1), seen], [0, 1, seen.toSorted((a, b) => a - b)]);
   for (const worker of [true, false]) {
     const control = new AbortController();
-    await assert.rejects(open(large, { worker, signal: control.signal, onProgress: ({ loaded }) => loaded > 0 && control.abort() }), { code: 'cancelled' });
+    await assert.rejects(open(large, { worker, signal: control.signal, onProgress: ({ loaded }) => loaded > 0 && control.abort() }), {
+      code: 'cancelled',
+    });
     await assert.rejects(open(large, { worker, signal: control.signal }), { code: 'cancelled' });
   }
   const control = new AbortController();
@@ -155,13 +172,22 @@ test('exports run side by side, stop when cancelled, and fail when the profile c
 });
 
 test('list names the profiles in a folder', async () => {
-  const files = [{ name: 'run/a.folded', data: folded('a 1\n') }, { name: 'run/b.json', data: twoProcesses }];
-  assert.deepEqual(await list(files), [{ name: 'run/a.folded', format: 'folded' }, { name: 'run/b.json', format: 'gecko' }]);
+  const files = [
+    { name: 'run/a.folded', data: folded('a 1\n') },
+    { name: 'run/b.json', data: twoProcesses },
+  ];
+  assert.deepEqual(await list(files), [
+    { name: 'run/a.folded', format: 'folded' },
+    { name: 'run/b.json', format: 'gecko' },
+  ]);
   assert.equal(await exported(files, { member: 'a.folded' }), 'a 1\n');
 });
 
 function runModule(flags, source) {
-  return execFileSync(process.execPath, [...flags, '--input-type=module', '-e', `import { open } from 'tracefold';${source}`], { cwd: root, encoding: 'utf8' });
+  return execFileSync(process.execPath, [...flags, '--input-type=module', '-e', `import { open } from 'tracefold';${source}`], {
+    cwd: root,
+    encoding: 'utf8',
+  });
 }
 
 test('lack of memory is an error, and a profile that is left open does not keep a program running', () => {

@@ -22,9 +22,16 @@ const after = file('main;work;hash 9\nmain;work 2\nmain;wait 2\n');
 test('report prints the top rows as text and all of them as JSON', () => {
   assert.deepEqual(JSON.parse(tracefold('report', before, '--json', '--top', '1', '--transform', 'merge func=hash')), {
     unit: 'samples',
-    functions: [{ name: 'work', self: 8, total: 8 }, { name: 'wait', self: 2, total: 2 }, { name: 'main', self: 0, total: 10 }],
+    functions: [
+      { name: 'work', self: 8, total: 8 },
+      { name: 'wait', self: 2, total: 2 },
+      { name: 'main', self: 0, total: 10 },
+    ],
   });
-  assert.match(tracefold('report', before, '--top', '1'), /^10 samples in 1 thread and 4 functions\n\n.*\n +6 +60.0% +6 +60.0% +hash\n... and 3 more/);
+  assert.match(
+    tracefold('report', before, '--top', '1'),
+    /^10 samples in 1 thread and 4 functions\n\n.*\n +6 +60.0% +6 +60.0% +hash\n... and 3 more/,
+  );
   assert.match(tracefold('report', example('firefox.json.gz')), /% is idle; --hide-idle/);
   const { unit, functions } = JSON.parse(tracefold('report', example('uftrace.tar.gz'), '--json'));
   assert.deepEqual([unit, functions.find(({ name }) => name === 'main').calls], ['ms', 1]);

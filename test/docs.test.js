@@ -7,7 +7,12 @@ import { delimiter, dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { example, newFolder, root } from './support/command.js';
 
-const pages = ['README.md', ...readdirSync(join(root, 'docs')).filter((name) => name.endsWith('.md')).map((name) => `docs/${name}`)];
+const pages = [
+  'README.md',
+  ...readdirSync(join(root, 'docs'))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
 const read = (page) => readFileSync(join(root, page), 'utf8');
 
 /** A project with the package installed and the files that the examples name. */
@@ -20,7 +25,12 @@ function project() {
   execFileSync('tar', ['xzf', example('uftrace.tar.gz')], { cwd: folder });
   writeFileSync(join(folder, 'before.folded'), 'main;parse 6\nmain;draw 4\n');
   writeFileSync(join(folder, 'after.folded'), 'main;parse 9\nmain;draw 4\n');
-  return { cwd: folder, encoding: 'utf8', stdio: 'pipe', env: { ...process.env, PATH: join(folder, 'node_modules/.bin') + delimiter + process.env.PATH } };
+  return {
+    cwd: folder,
+    encoding: 'utf8',
+    stdio: 'pipe',
+    env: { ...process.env, PATH: join(folder, 'node_modules/.bin') + delimiter + process.env.PATH },
+  };
 }
 
 for (const page of ['README.md', 'docs/api.md', 'docs/command.md']) {
@@ -35,7 +45,13 @@ for (const page of ['README.md', 'docs/api.md', 'docs/command.md']) {
 }
 
 test('links within the docs lead to a file and a heading', () => {
-  const anchors = (page) => [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+  const anchors = (page) =>
+    [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
   for (const page of pages) {
     for (const [link, path, anchor] of read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)) {
       const target = path ? join(dirname(page), path) : page;

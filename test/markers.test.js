@@ -53,7 +53,10 @@ test('the command lists, searches and sanitizes markers', () => {
   writeFileSync(trace, JSON.stringify([instant('start', 1000, {}), instant('fetch', 3000, { from: 'https://private.example/a' })]));
 
   const found = markers(trace, '--search', 'PRIVATE').markers;
-  assert.deepEqual(found.map((row) => [row.name, row.start, row.instant]), [['fetch', 2, true]]);
+  assert.deepEqual(
+    found.map((row) => [row.name, row.start, row.instant]),
+    [['fetch', 2, true]],
+  );
   tracefold('convert', trace, '--sanitize', '-o', shared);
   assert.equal(markers(shared).count, 2);
   assert.equal(markers(shared, '--search', 'private').count, 0);

@@ -28,7 +28,8 @@ async function checkSameFunctions(raw, formats) {
   for (const format of formats) assert.deepEqual(await functionsOf(converted(raw, format)), wanted, format);
 }
 
-test('it lists the same functions for our output as for the raw example', () => checkSameFunctions(example('firefox.json.gz'), ['firefox', 'jslb']));
+test('it lists the same functions for our output as for the raw example', () =>
+  checkSameFunctions(example('firefox.json.gz'), ['firefox', 'jslb']));
 
 test('it lists the same functions for our output as for a raw recording', withCorpus, () =>
   checkSameFunctions(join(corpus, 'gecko/js-workers.json.gz'), ['firefox']),

@@ -10,7 +10,16 @@ test('a resolver names addresses, and its answers can be saved and attached', as
   const requests = [];
   const resolver = (request) => {
     requests.push([request.module.name, request.addresses, request.fileOffsets]);
-    return [{ frames: [{ function: '_Z5innerv', file: null, line: null }, { function: 'outer', file: 'a.c', line: 3 }], size: null }, null];
+    return [
+      {
+        frames: [
+          { function: '_Z5innerv', file: null, line: null },
+          { function: 'outer', file: 'a.c', line: 3 },
+        ],
+        size: null,
+      },
+      null,
+    ];
   };
   const resolved = await open(script, { resolver });
   t.after(() => resolved.close());

@@ -15,7 +15,9 @@ export const browser: Platform = {
   },
 
   spawn({ workerURL }): WorkerPort {
-    const worker = workerURL ? new Worker(workerURL, { type: 'module' }) : new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
+    const worker = workerURL
+      ? new Worker(workerURL, { type: 'module' })
+      : new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
     return {
       post: (message, transfer) => worker.postMessage(message, transfer),
       listen: (receive) => worker.addEventListener('message', (event: MessageEvent<unknown>) => receive(event.data)),

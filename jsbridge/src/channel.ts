@@ -42,7 +42,10 @@ export class Channel<Local extends Methods<Local>, Remote extends Methods<Remote
     try {
       const result = await this.#local[message.method as keyof Local](...message.args);
       const arrays = [result].flat().filter((part) => part instanceof Uint8Array);
-      this.#port.post({ id, result }, arrays.map((array) => array.buffer as ArrayBuffer));
+      this.#port.post(
+        { id, result },
+        arrays.map((array) => array.buffer as ArrayBuffer),
+      );
     } catch (error) {
       const { code, message, file, offset } = asError(error, 'internal');
       this.#port.post({ id, failure: { code, message, file, offset } }, []);

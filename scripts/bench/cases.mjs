@@ -28,7 +28,13 @@ const read = (name, file, target, names = ['Node', 'Chromium']) => inEngines(nam
 const ask = (name, file, task, argument, target) => inEngines(['Node', 'Chromium'], name, file, task, { argument, target });
 const run = (name, ours, against, theirs, target) => [{ name, engine: 'command', ours, against, theirs, target }];
 
-const convert = (name, file) => run(`Convert ${name}`, () => command('convert', file(), '-o', devNull), 'profiler-cli load', () => profilerCliLoad(file()));
+const convert = (name, file) =>
+  run(
+    `Convert ${name}`,
+    () => command('convert', file(), '-o', devNull),
+    'profiler-cli load',
+    () => profilerCliLoad(file()),
+  );
 
 export const cases = [
   load('Gecko, 171 MB', gecko, '0.7×, 450 MB'),
@@ -41,8 +47,16 @@ export const cases = [
   load('Chromium trace, 91 MB', () => big('chromium-91mb'), '0.8×'),
   read('uftrace JSON, 5 million calls', () => traceJSON(CALLS), '100 MB/s, 1 GB'),
   ...['perf', 'folded', 'speedscope', 'dhat'].map((format) => read(`${format} text`, () => text(format), '100 MB/s')),
-  inEngines(ALL, 'Export Gecko, 171 MB, as JSON', gecko, 'export', { argument: 'firefox', against: 'JSON.stringify', baseline: 'stringify', baselineFile: processed, target: '0.5×' }),
-  ...['jslb', 'folded', 'pprof', 'speedscope', 'chrome'].map((format) => ask(`Export Gecko, 171 MB, as ${format}`, gecko, 'export', format)),
+  inEngines(ALL, 'Export Gecko, 171 MB, as JSON', gecko, 'export', {
+    argument: 'firefox',
+    against: 'JSON.stringify',
+    baseline: 'stringify',
+    baselineFile: processed,
+    target: '0.5×',
+  }),
+  ...['jslb', 'folded', 'pprof', 'speedscope', 'chrome'].map((format) =>
+    ask(`Export Gecko, 171 MB, as ${format}`, gecko, 'export', format),
+  ),
   ask('One step and first rows, 171 MB', gecko, 'step', undefined, '25 ms'),
   ask('One step and first rows, 5 million calls', () => traceJSON(CALLS), 'step', undefined, '250 ms'),
   ask('First tree, list and flame graph, 171 MB', gecko, 'view', { tree: {}, functions: {}, flame: {} }),
@@ -51,7 +65,13 @@ export const cases = [
   convert('Gecko, 171 MB', gecko),
   convert('Gecko, 24 MB', () => big('gecko-24mb')),
   convert('Gecko, the example', smallGecko),
-  run('Report on uftrace.data, 5 million calls', () => command('report', recording(CALLS)), 'uftrace report', () => program('uftrace', ['report', '-d', recording(CALLS)]), '0.67×'),
+  run(
+    'Report on uftrace.data, 5 million calls',
+    () => command('report', recording(CALLS)),
+    'uftrace report',
+    () => program('uftrace', ['report', '-d', recording(CALLS)]),
+    '0.67×',
+  ),
   run(
     'Symbolize 10,000 addresses, 110 MB of DWARF',
     () => command('symbolize', debugInfo().profile, '--symbols', debugInfo().binary, '-o', devNull),

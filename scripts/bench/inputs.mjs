@@ -39,17 +39,25 @@ export const big = (name) => unpacked(`${name}.json`, () => fromCorpus(`big/${na
 
 export const smallGecko = () => unpacked('small.json', () => example('firefox.json.gz'));
 
-export const converted = (name, format) => kept(`${name}.${format}`, (path) => tracefold('convert', big(name), '-o', path, '--format', format));
+export const converted = (name, format) =>
+  kept(`${name}.${format}`, (path) => tracefold('convert', big(name), '-o', path, '--format', format));
 
 export function recording(calls) {
-  const traced = kept('calls', (path) => execFileSync('cc', ['-O1', '-pg', '-pthread', join(root, 'scripts/workloads/calls.c'), '-o', path]));
-  return kept(`uftrace-${calls}.data`, (path) => execFileSync('uftrace', ['record', '--no-libcall', '--no-event', '-d', path, traced, String(calls)], { cwd: folder }));
+  const traced = kept('calls', (path) =>
+    execFileSync('cc', ['-O1', '-pg', '-pthread', join(root, 'scripts/workloads/calls.c'), '-o', path]),
+  );
+  return kept(`uftrace-${calls}.data`, (path) =>
+    execFileSync('uftrace', ['record', '--no-libcall', '--no-event', '-d', path, traced, String(calls)], { cwd: folder }),
+  );
 }
 
 export const traceJSON = (calls) =>
-  kept(`uftrace-${calls}.json`, (path) => withOutput(path, (to) => execFileSync('uftrace', ['dump', '--chrome', '-d', recording(calls)], { stdio: ['ignore', to, 'inherit'] })));
+  kept(`uftrace-${calls}.json`, (path) =>
+    withOutput(path, (to) => execFileSync('uftrace', ['dump', '--chrome', '-d', recording(calls)], { stdio: ['ignore', to, 'inherit'] })),
+  );
 
-export const text = (format) => kept(`text.${format}`, (path) => execFileSync(process.execPath, [join(root, 'scripts/workloads/text.mjs'), format, path, '100']));
+export const text = (format) =>
+  kept(`text.${format}`, (path) => execFileSync(process.execPath, [join(root, 'scripts/workloads/text.mjs'), format, path, '100']));
 
 export function debugInfo() {
   const made = kept('debuginfo', (path) => makeDebugInfo(path));

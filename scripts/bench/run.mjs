@@ -26,7 +26,15 @@ for (const { name, engine, file, ours, theirs, against, target = '' } of [...cas
     }
     const [ms, theirMs] = [mine, others].map((results) => median(results.map((result) => result.ms)));
     const rate = /^(Read|Scale)/.test(name) ? whole(statSync(file()).size / 1e3 / ms, 'MB/s') : '';
-    row(name, engine, whole(ms, 'ms'), theirs ? `${against}: ${whole(theirMs, 'ms')}` : '', theirs ? `${(ms / theirMs).toFixed(2)}×` : rate, megabytes(mine), target);
+    row(
+      name,
+      engine,
+      whole(ms, 'ms'),
+      theirs ? `${against}: ${whole(theirMs, 'ms')}` : '',
+      theirs ? `${(ms / theirMs).toFixed(2)}×` : rate,
+      megabytes(mine),
+      target,
+    );
   } catch (error) {
     row(name, engine, `${error instanceof Missing ? 'skipped' : 'failed'}: ${error.message.split('\n')[0]}`, '', '', '', target);
     if (!(error instanceof Missing)) process.exitCode = 1;

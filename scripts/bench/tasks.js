@@ -9,7 +9,7 @@ async function timed(work) {
 }
 
 async function drain(stream) {
-  for (const reader = stream.getReader(); !(await reader.read()).done; );
+  for (const reader = stream.getReader(); !(await reader.read()).done;);
 }
 
 const parse = (bytes) => JSON.parse(new TextDecoder().decode(bytes));

@@ -13,13 +13,16 @@ const BREAKPAD_ID = '33221100554477668899AABBCCDDEEFF0';
 const LOAD_ADDRESS = 0x10000000;
 
 function unitSource() {
-  const types = Array.from({ length: TYPES_PER_UNIT }, (_, i) => `
+  const types = Array.from(
+    { length: TYPES_PER_UNIT },
+    (_, i) => `
 struct Item${i} {
   std::string name;
   double weights[${i + 1}];
   bool operator<(const Item${i} &other) const { return weights[${i}] < other.weights[${i}]; }
 };
-double rank${i}(int count) { return rank<Item${i}>(count); }`);
+double rank${i}(int count) { return rank<Item${i}>(count); }`,
+  );
   return `#include <algorithm>
 #include <map>
 #include <memory>
@@ -86,22 +89,57 @@ function geckoProfile(binary, addresses) {
   const frameColumns = ['location', 'relevantForJS', 'innerWindowID', 'implementation', 'line', 'column', 'category', 'subcategory'];
   return {
     meta: {
-      version: 34, interval: 1, startTime: 0, shutdownTime: null, processType: 0, product: 'program', stackwalk: 1,
-      categories: [{ name: 'Other', color: 'grey', subcategories: ['Other'] }], markerSchema: [],
+      version: 34,
+      interval: 1,
+      startTime: 0,
+      shutdownTime: null,
+      processType: 0,
+      product: 'program',
+      stackwalk: 1,
+      categories: [{ name: 'Other', color: 'grey', subcategories: ['Other'] }],
+      markerSchema: [],
     },
-    libs: [{
-      start: LOAD_ADDRESS, end: 2 * LOAD_ADDRESS, offset: 0, arch: '', breakpadId: BREAKPAD_ID, codeId: BUILD_ID,
-      name: 'program', path: binary, debugName: 'program', debugPath: binary,
-    }],
-    pages: [], pausedRanges: [], processes: [],
-    threads: [{
-      name: 'GeckoMain', processType: 'default', pid: 1, tid: 1, registerTime: 0, unregisterTime: null,
-      samples: table(['stack', 'time', 'eventDelay'], addresses.map((_, i) => [i, i, 0])),
-      markers: table(['name', 'startTime', 'endTime', 'phase', 'category', 'data'], []),
-      stackTable: table(['prefix', 'frame'], addresses.map((_, i) => [null, i])),
-      frameTable: table(frameColumns, addresses.map((_, i) => [i, false, 0, null, null, null, 0, 0])),
-      stringTable: addresses.map((address) => `0x${(LOAD_ADDRESS + address).toString(16)}`),
-    }],
+    libs: [
+      {
+        start: LOAD_ADDRESS,
+        end: 2 * LOAD_ADDRESS,
+        offset: 0,
+        arch: '',
+        breakpadId: BREAKPAD_ID,
+        codeId: BUILD_ID,
+        name: 'program',
+        path: binary,
+        debugName: 'program',
+        debugPath: binary,
+      },
+    ],
+    pages: [],
+    pausedRanges: [],
+    processes: [],
+    threads: [
+      {
+        name: 'GeckoMain',
+        processType: 'default',
+        pid: 1,
+        tid: 1,
+        registerTime: 0,
+        unregisterTime: null,
+        samples: table(
+          ['stack', 'time', 'eventDelay'],
+          addresses.map((_, i) => [i, i, 0]),
+        ),
+        markers: table(['name', 'startTime', 'endTime', 'phase', 'category', 'data'], []),
+        stackTable: table(
+          ['prefix', 'frame'],
+          addresses.map((_, i) => [null, i]),
+        ),
+        frameTable: table(
+          frameColumns,
+          addresses.map((_, i) => [i, false, 0, null, null, null, 0, 0]),
+        ),
+        stringTable: addresses.map((address) => `0x${(LOAD_ADDRESS + address).toString(16)}`),
+      },
+    ],
   };
 }
 

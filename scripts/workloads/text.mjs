@@ -8,8 +8,14 @@
 import { closeSync, openSync, writeSync } from 'node:fs';
 
 const FUNCTIONS = 20_000;
-const LIBRARIES = ['/usr/bin/server', '/usr/lib/libengine.so', '/usr/lib/x86_64-linux-gnu/libstdc++.so.6', '/usr/lib/x86_64-linux-gnu/libc.so.6'];
-const WORDS = 'parse build layout paint flush read write lookup insert visit resolve encode buffer node tree cache table stream frame value'.split(' ');
+const LIBRARIES = [
+  '/usr/bin/server',
+  '/usr/lib/libengine.so',
+  '/usr/lib/x86_64-linux-gnu/libstdc++.so.6',
+  '/usr/lib/x86_64-linux-gnu/libc.so.6',
+];
+const WORDS =
+  'parse build layout paint flush read write lookup insert visit resolve encode buffer node tree cache table stream frame value'.split(' ');
 
 let seed = 1;
 const random = () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
@@ -27,7 +33,7 @@ const functions = Array.from({ length: FUNCTIONS }, (_, i) => ({
 /** A stack, root first: each frame is a function and the call site it is at. */
 function walk() {
   const stack = [];
-  for (let fn = 0, depth = 12 + below(36); stack.length < depth; ) {
+  for (let fn = 0, depth = 12 + below(36); stack.length < depth;) {
     const site = random() < 0.96 ? 0 : 1 + below(3);
     stack.push({ fn, site });
     fn = functions[fn].callees[site];
@@ -58,7 +64,10 @@ const formats = {
   },
   // Unsorted and with repeats, as profilers write that do not aggregate.
   *folded(more) {
-    while (more()) yield `${walk().map(({ fn }) => functions[fn].name).join(';')} ${1 + below(20)}\n`;
+    while (more())
+      yield `${walk()
+        .map(({ fn }) => functions[fn].name)
+        .join(';')} ${1 + below(20)}\n`;
   },
   *speedscope(more) {
     yield `${speedscopeStart('sampled')}"samples":[`;
@@ -88,7 +97,9 @@ const formats = {
     yield ',"cmd":"server"\n,"pid":4100\n,"te":9000000\n,"tg":5000000\n,"pps":\n';
     for (let separator = ' ['; more(); separator = ' ,') {
       const [blocks, size] = [1 + below(900), 8 << below(10)];
-      const frames = walk().reverse().map(({ fn }) => fn + 1);
+      const frames = walk()
+        .reverse()
+        .map(({ fn }) => fn + 1);
       yield `${separator}{"tb":${blocks * size},"tbk":${blocks},"tl":${below(1e9)}\n  ,"mb":${size},"mbk":1\n  ,"gb":${size},"gbk":1\n`;
       yield `  ,"eb":0,"ebk":0\n  ,"rb":${below(1e6)},"wb":${below(1e6)}\n  ,"fs":[${frames}]\n  }\n`;
     }

@@ -19,7 +19,11 @@ export function launch(name, options = {}) {
   if (!executablePath) throw new Error(`${name} is not on the PATH; \`make tools\` installs it`);
   const common = { executablePath, headless: true, timeout: 120_000, protocolTimeout: 900_000, ...options };
   if (name === 'chromium') {
-    const quiet = ['--disable-background-networking', '--disable-component-update', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost'];
+    const quiet = [
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
+    ];
     return puppeteer.launch({ ...common, args: ['--no-sandbox', ...quiet, ...(options.args ?? [])] });
   }
   const extraPrefsFirefox = {

@@ -36,7 +36,8 @@ export function tracefold(...args) {
 /** Loads a file into a session of profiler-cli, and gives `use` a function that runs its commands. */
 export function withProfilerCli(file, use) {
   const env = { ...process.env, PROFILER_CLI_NO_SYMBOLICATE: '1', PROFILER_CLI_SESSION_DIR: newFolder() };
-  const call = (...args) => spawnSync(process.execPath, [join(root, 'node_modules/.bin/profiler-cli'), ...args, '--session', 's'], { ...capture, env });
+  const call = (...args) =>
+    spawnSync(process.execPath, [join(root, 'node_modules/.bin/profiler-cli'), ...args, '--session', 's'], { ...capture, env });
   const run = (...args) => {
     const { status, stdout, stderr } = call(...args);
     assert.equal(status, 0, `profiler-cli ${args.join(' ')}: ${stderr}${stdout}`);

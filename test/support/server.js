@@ -13,7 +13,9 @@ export async function serve(folders, port = 0) {
   const server = createServer((request, response) => {
     requests.push({ method: request.method, url: request.url });
     const path = decodeURIComponent(new URL(request.url, 'http://localhost').pathname).replace(/\/$/, '/index.html');
-    const prefix = Object.keys(folders).sort().findLast((start) => path.startsWith(start));
+    const prefix = Object.keys(folders)
+      .sort()
+      .findLast((start) => path.startsWith(start));
     const file = prefix && join(folders[prefix], path.slice(prefix.length));
     const status = file?.startsWith(join(folders[prefix], sep)) && statSync(file, { throwIfNoEntry: false });
     if (!status || !status.isFile()) return void response.writeHead(404).end();

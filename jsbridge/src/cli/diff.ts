@@ -17,7 +17,10 @@ export async function diff(beforePath: string, afterPath: string, flags: Flags):
   const { shares, output, format, failAbove } = flags;
   if (output === '-') throw fail('usage', 'diff prints its figures, so it cannot write the profile to standard output too');
   if (output) await checkOutput(output);
-  const [before, after] = await Promise.all([openInputs([beforePath], flags, { worker: true }), openInputs([afterPath], flags, { worker: true })]);
+  const [before, after] = await Promise.all([
+    openInputs([beforePath], flags, { worker: true }),
+    openInputs([afterPath], flags, { worker: true }),
+  ]);
   const request = { ...selectionOf(flags), shares };
   const page = pageOf(flags);
   const result = await compare(before, after, { ...request, functions: page, paths: flags.paths ? { count: page.count } : undefined });
@@ -25,7 +28,9 @@ export async function diff(beforePath: string, afterPath: string, flags: Flags):
   if (output) await save(output, await exportComparison(before, after, format, request));
   await (flags.json ? printAsJSON(result) : print(lines(result, flags.top)));
   if (failAbove !== undefined && result.regression > failAbove) {
-    const what = shares ? `a function's share grew by ${result.regression.toFixed(1)} points` : `the total grew by ${result.regression.toFixed(1)}%`;
+    const what = shares
+      ? `a function's share grew by ${result.regression.toFixed(1)} points`
+      : `the total grew by ${result.regression.toFixed(1)}%`;
     tell(`${what}, which is above ${failAbove}`);
     process.exitCode = 1;
   }
@@ -36,7 +41,16 @@ function sides({ name, resource, self, total, calls, before, change }: Row): obj
 }
 
 function printAsJSON({ unit, shares, before, after, regression, threads, renames, paths, functions }: Comparison): Promise<void> {
-  const members = { unit, shares, before, after, regression, threads, renames, paths: paths?.rows.map((row) => ({ path: row.path, ...sides(row) })) };
+  const members = {
+    unit,
+    shares,
+    before,
+    after,
+    regression,
+    threads,
+    renames,
+    paths: paths?.rows.map((row) => ({ path: row.path, ...sides(row) })),
+  };
   return printJSON(members, 'functions', functions?.rows.map(sides));
 }
 
@@ -45,16 +59,19 @@ function lines(result: Comparison, top: number): string[] {
   const amount = (value = 0): string => (result.shares ? percent(value, 100) : figure(value, unit));
   const signed = (value = 0): string => (value > 0 ? '+' : '') + amount(value);
   const list = <T extends Row>(heading: string, rows: T[], title: (row: T) => string): string[] => {
-    const cells = rows.slice(0, top).map((row) => [
-      ...[amount(row.before?.self), amount(row.self), signed(row.change?.self)],
-      ...[amount(row.before?.total), amount(row.total), signed(row.change?.total)],
-      title(row),
-    ]);
+    const cells = rows
+      .slice(0, top)
+      .map((row) => [
+        ...[amount(row.before?.self), amount(row.self), signed(row.change?.self)],
+        ...[amount(row.before?.total), amount(row.total), signed(row.change?.total)],
+        title(row),
+      ]);
     return ['', ...table([['Self before', 'after', 'change', 'Total before', 'after', 'change', heading], ...cells], 6)];
   };
   const growth = after.total - before.total;
   return [
-    `${figure(before.total, unit)} ${unit} before, ${figure(after.total, unit)} after` + (before.total ? ` (${growth > 0 ? '+' : ''}${percent(growth, before.total)})` : ''),
+    `${figure(before.total, unit)} ${unit} before, ${figure(after.total, unit)} after` +
+      (before.total ? ` (${growth > 0 ? '+' : ''}${percent(growth, before.total)})` : ''),
     ...advice(before).map((line) => `Before: ${line}`),
     ...advice(after).map((line) => `After: ${line}`),
     ...list('Function', functions?.rows ?? [], titleOf),

@@ -38,7 +38,15 @@ const program = new Command('tracefold')
   .description('Converts, summarizes and compares profiles. An INPUT is a file, a folder, or - for standard input.')
   .version(VERSION)
   .exitOverride()
-  .configureOutput({ outputError: (text) => tell(text.replace(/^error: /, '').replace(/\n\((Did you mean.*)\)/, '. $1').trimEnd()) });
+  .configureOutput({
+    outputError: (text) =>
+      tell(
+        text
+          .replace(/^error: /, '')
+          .replace(/\n\((Did you mean.*)\)/, '. $1')
+          .trimEnd(),
+      ),
+  });
 
 function reading(signature: string, description: string): Command {
   return program
@@ -67,9 +75,12 @@ function weighing(signature: string, description: string): Command {
 
 const top = (): Option => new Option('--top <n>', 'the number of rows as text').argParser(whole).default(20);
 const json = (): Option => new Option('--json', 'print every row as JSON');
-const sort = (): Option => new Option('--sort <column>', 'the order of the rows').choices(['self', 'total', 'calls', 'name']).default('self');
+const sort = (): Option =>
+  new Option('--sort <column>', 'the order of the rows').choices(['self', 'total', 'calls', 'name']).default('self');
 const format = (): Option =>
-  new Option('--format <name>', 'the format of OUT').choices(['firefox', 'jslb', 'folded', 'pprof', 'speedscope', 'chrome']).default('firefox');
+  new Option('--format <name>', 'the format of OUT')
+    .choices(['firefox', 'jslb', 'folded', 'pprof', 'speedscope', 'chrome'])
+    .default('firefox');
 
 weighing('convert <input...>', 'write the inputs as one profile')
   .requiredOption('-o, --output <out>', 'the file to write: gzipped if it ends in .gz, standard output if -')

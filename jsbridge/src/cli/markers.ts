@@ -10,7 +10,10 @@ export async function markers(paths: string[], flags: ListFlags & { search?: str
   const { search, area, top, json } = flags;
   const profile = await openInputs(paths, flags);
   const selection = selectionOf(flags);
-  const view = await profile.view({ ...selection, markers: { search, area, summary: { count: json ? -1 : top }, rows: { count: top, brief: true } } });
+  const view = await profile.view({
+    ...selection,
+    markers: { search, area, summary: { count: json ? -1 : top }, rows: { count: top, brief: true } },
+  });
   view.notices.forEach(tell);
   const { count = 0, outside = 0, rows = [], summary } = view.markers ?? {};
   if (outside > 0) tell(`Left out ${counted(outside, 'marker')} from before or after the recording; a --range includes such markers.`);
@@ -24,13 +27,17 @@ export async function markers(paths: string[], flags: ListFlags & { search?: str
   if (json) return printJSON({ unit: 'ms', count, summary: names }, 'markers', all());
 
   const ms = (value: number, known: boolean): string => (known ? figure(value, 'ms') : '');
-  const sums = names.slice(0, top).map((row) => [figure(row.count), ...[row.total, row.min, row.max].map((value) => ms(value, row.intervals > 0)), row.name]);
+  const sums = names
+    .slice(0, top)
+    .map((row) => [figure(row.count), ...[row.total, row.min, row.max].map((value) => ms(value, row.intervals > 0)), row.name]);
   const each = rows.slice(0, top).map((row) => [ms(row.start, true), ms(row.duration, !row.instant), row.threadName, row.name, row.label]);
   return print([
     `${counted(count, 'marker')} with ${counted(summary?.count ?? 0, 'name')}; times in ms`,
     '',
     ...table([['Count', 'Total', 'Min', 'Max', 'Name'], ...sums], 4),
     ...more(summary?.count ?? 0, sums.length),
-    ...(search === undefined ? [] : ['', ...table([['Start', 'Duration', 'Thread', 'Name', 'Details'], ...each], 2), ...more(count, each.length)]),
+    ...(search === undefined
+      ? []
+      : ['', ...table([['Start', 'Duration', 'Thread', 'Name', 'Details'], ...each], 2), ...more(count, each.length)]),
   ]);
 }

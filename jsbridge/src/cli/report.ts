@@ -14,15 +14,25 @@ export async function report(paths: string[], flags: SortFlags): Promise<void> {
   const { unit, total, traced } = view;
   const { rows = [], count = 0 } = view.functions ?? {};
   if (flags.json) {
-    const functions = rows.map(({ name, self, total, calls, resource, file, line }) => ({ name, self, total, calls, resource, file, line }));
+    const functions = rows.map(({ name, self, total, calls, resource, file, line }) => ({
+      name,
+      self,
+      total,
+      calls,
+      resource,
+      file,
+      line,
+    }));
     return printJSON({ unit }, 'functions', functions);
   }
   const calls = (cell: string): string[] => (traced ? [cell] : []);
-  const cells = rows.slice(0, flags.top).map((row) => [
-    ...[row.self, row.total].flatMap((weight) => [figure(weight, unit), percent(weight, total)]),
-    ...calls(figure(row.calls ?? 0)),
-    titleOf(row),
-  ]);
+  const cells = rows
+    .slice(0, flags.top)
+    .map((row) => [
+      ...[row.self, row.total].flatMap((weight) => [figure(weight, unit), percent(weight, total)]),
+      ...calls(figure(row.calls ?? 0)),
+      titleOf(row),
+    ]);
   return print([
     `${figure(total, unit)} ${unit} in ${counted(view.threads.length, 'thread')} and ${counted(count, 'function')}`,
     ...advice(view),
@@ -43,7 +53,9 @@ export function titleOf({ name, resource }: Func): string {
 export function advice({ total, idle, unsymbolized }: Totals): string[] {
   return [
     ...(idle ? [`${percent(idle, total)} is idle; --hide-idle leaves it out.`] : []),
-    ...(unsymbolized ? [`${percent(unsymbolized, total)} is unsymbolized; --symbols PATH names it, and \`tracefold info\` lists the binaries.`] : []),
+    ...(unsymbolized
+      ? [`${percent(unsymbolized, total)} is unsymbolized; --symbols PATH names it, and \`tracefold info\` lists the binaries.`]
+      : []),
   ];
 }
 

@@ -16,7 +16,8 @@ export function tell(message: string): void {
 let shown = '';
 
 export function showProgress({ phase, loaded, total }: Progress): void {
-  const line = `${phase === 'read' ? 'Reading' : 'Receiving'} ${total ? `${Math.floor((100 * loaded) / total)}%` : `${Math.floor(loaded / 1e6)} MB`}`;
+  const amount = total ? `${Math.floor((100 * loaded) / total)}%` : `${Math.floor(loaded / 1e6)} MB`;
+  const line = `${phase === 'read' ? 'Reading' : 'Receiving'} ${amount}`;
   if (process.stderr.isTTY && line !== shown) process.stderr.write(`\r\x1b[K${(shown = line)}`);
 }
 
@@ -29,7 +30,8 @@ export function clearProgress(): void {
 export function table(rows: string[][], figures: number): string[] {
   const cells = rows.map((row) => row.map(plain));
   const widths = (cells[0] ?? []).map((_, column) => cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0));
-  const pad = (cell: string, column: number): string => (column < figures ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0));
+  const pad = (cell: string, column: number): string =>
+    column < figures ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0);
   return cells.map((row) => row.map(pad).join('  ').trimEnd());
 }
 

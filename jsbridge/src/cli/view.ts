@@ -15,7 +15,10 @@ export async function view(paths: string[], flags: { symbols?: string[]; port: n
   // Every run has a new address, so the service worker would leave one more copy of the site in the browser each time.
   const served = site.filter(({ name }) => name !== '/offline.js');
   const fragment = new URLSearchParams();
-  for (const [key, list] of [['profileURL', paths], ['symbolsURL', flags.symbols ?? []]] as const) {
+  for (const [key, list] of [
+    ['profileURL', paths],
+    ['symbolsURL', flags.symbols ?? []],
+  ] as const) {
     for (const path of list) {
       const sources: Source[] = [];
       const content = path === '-' ? { name: 'input', data: process.stdin } : { name: basename(resolve(path)), data: path };
@@ -32,6 +35,8 @@ export async function view(paths: string[], flags: { symbols?: string[]; port: n
   await print([address]);
   if (flags.open && process.stdout.isTTY) {
     const opener = { darwin: 'open', win32: 'explorer' }[process.platform as string] ?? 'xdg-open';
-    spawn(opener, [address], { stdio: 'ignore', detached: true }).on('error', () => undefined).unref();
+    spawn(opener, [address], { stdio: 'ignore', detached: true })
+      .on('error', () => undefined)
+      .unref();
   }
 }

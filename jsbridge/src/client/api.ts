@@ -35,7 +35,8 @@ export class Api {
     const { symbols, resolver, onProgress, signal, worker, ...rest } = options;
     return this.#run({ signal, worker }, async (connection) => {
       if (input === undefined || input === null) throw fail('usage', '`open` needs an input');
-      const [inputs, depthTrace] = typeof input === 'object' && 'depthTrace' in input ? [undefined, depthTraceMessage(input.depthTrace)] : [input];
+      const [inputs, depthTrace] =
+        typeof input === 'object' && 'depthTrace' in input ? [undefined, depthTraceMessage(input.depthTrace)] : [input];
       const opened = await connection.callWithFiles<Noticed>('open', { ...toMessage(rest), depthTrace }, { inputs, symbols }, onProgress);
       const profile = new OpenProfile(connection, opened);
       if (resolver) await profile.symbolize(undefined, { resolver });

@@ -75,7 +75,12 @@ export class Connection {
   }
 
   /** Is `call` for a method that reads files. */
-  callWithFiles<T>(method: string, request: unknown, files: { inputs?: Files; symbols?: Files }, onProgress: TaskOptions['onProgress']): Promise<T> {
+  callWithFiles<T>(
+    method: string,
+    request: unknown,
+    files: { inputs?: Files; symbols?: Files },
+    onProgress: TaskOptions['onProgress'],
+  ): Promise<T> {
     const report = (progress: Progress): void => {
       if (this.#ended) throw this.#ended;
       onProgress?.(progress);
@@ -87,7 +92,9 @@ export class Connection {
         if (files.inputs !== undefined) await addSources(sources, files.inputs, 'input', context);
         const inputs = sources.length;
         if (files.symbols !== undefined) await addSources(sources, files.symbols, 'symbols', context);
-        const [result] = await this.#feeder.lend(sources, report, (refs) => this.call<T>(method, request, refs.slice(0, inputs), refs.slice(inputs)));
+        const [result] = await this.#feeder.lend(sources, report, (refs) =>
+          this.call<T>(method, request, refs.slice(0, inputs), refs.slice(inputs)),
+        );
         return result;
       } finally {
         // A worker that is being stopped may still be reading.

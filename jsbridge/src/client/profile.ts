@@ -44,7 +44,8 @@ export class OpenProfile implements Profile {
   }
 
   async symbolize(symbols?: Files, { resolver, onProgress }: SymbolizeOptions = {}): Promise<ModuleStatus[]> {
-    if (symbols !== undefined) this.notices = (await this.#connection.callWithFiles<Noticed>('attach', {}, { symbols }, onProgress)).notices;
+    if (symbols !== undefined)
+      this.notices = (await this.#connection.callWithFiles<Noticed>('attach', {}, { symbols }, onProgress)).notices;
     if (resolver) await this.#connection.guard(() => this.#resolve(resolver));
     return (await this.#connection.call<{ modules: ModuleStatus[] }>('modules'))[0].modules;
   }
@@ -94,14 +95,20 @@ export class OpenProfile implements Profile {
     return (await self.#connection.call<Comparison>('compare', message))[0];
   }
 
-  static async exportComparison(before: Profile, after: Profile, format: ExportFormat = 'firefox', request?: CompareRequest): Promise<ReadableStream<Uint8Array>> {
+  static async exportComparison(
+    before: Profile,
+    after: Profile,
+    format: ExportFormat = 'firefox',
+    request?: CompareRequest,
+  ): Promise<ReadableStream<Uint8Array>> {
     const [self, message] = await OpenProfile.#pair(before, after, request);
     return self.#stream('exportComparison', { ...message, format });
   }
 
   /** Each profile has its own engine, so the other side's aggregated stacks are carried over. */
   static async #pair(before: Profile, after: Profile, request?: CompareRequest): Promise<[OpenProfile, object]> {
-    if (!(before instanceof OpenProfile && after instanceof OpenProfile)) throw fail('usage', 'a comparison takes two profiles from `open`');
+    if (!(before instanceof OpenProfile && after instanceof OpenProfile))
+      throw fail('usage', 'a comparison takes two profiles from `open`');
     const message = toMessage(request);
     const [, [question]] = await before.#connection.call('ask', message);
     const [, [other]] = await after.#connection.call('aggregate', { other: question });

@@ -25,7 +25,9 @@ export function depthTraceMessage(trace: DepthTrace): object {
       throw asError(error, 'usage', `depthTrace.${name} must hold whole numbers`);
     }
   };
-  const columns = (['depth', 'name', 'annotation', 'startTick', 'endTick'] as const).map((name) => [name, wholes(name, trace[name])] as const);
+  const columns = (['depth', 'name', 'annotation', 'startTick', 'endTick'] as const).map(
+    (name) => [name, wholes(name, trace[name])] as const,
+  );
   const frames = trace.frames?.map(({ startTick, endTick, ...frame }) => ({ ...frame, ticks: wholes('frames', [startTick, endTick]) }));
   return { threadName: trace.threadName, strings: trace.strings, frames, ...Object.fromEntries(columns) };
 }

@@ -71,7 +71,7 @@ function spool(name: string, chunks: AsyncIterable<Uint8Array>, total: number, c
   async function* counted(): AsyncGenerator<Uint8Array> {
     const iterator = chunks[Symbol.asyncIterator]();
     try {
-      for (let loaded = 0; ; ) {
+      for (let loaded = 0; ;) {
         const next = await context.guard(() => iterator.next());
         if (next.done) return;
         if (!ArrayBuffer.isView(next.value)) throw fail('usage', `the stream ${name} must give bytes, not text`);

@@ -20,7 +20,9 @@ interface Host {
   call?: (call: Call, done: (failure: Failure | null) => void) => void;
 }
 
-const OUT_OF_MEMORY = 'the profile needs more than the 4 GiB of memory that WebAssembly has, or than this machine can give; load fewer threads or a shorter time range';
+const OUT_OF_MEMORY =
+  'the profile needs more than the 4 GiB of memory that WebAssembly has, or than this machine can give; ' +
+  'load fewer threads or a shorter time range';
 
 export class Engine implements EngineCalls {
   readonly #reader: Reader;
@@ -36,7 +38,8 @@ export class Engine implements EngineCalls {
   constructor(client: ClientCalls, local?: LocalFiles) {
     this.#reader = new Reader(client, local);
     // Memory may grow, and so move, before an asynchronous read ends.
-    const at = (address: number, length: number) => (): Uint8Array<ArrayBuffer> => new Uint8Array(this.#memory?.buffer ?? new ArrayBuffer(0), address, length);
+    const at = (address: number, length: number) => (): Uint8Array<ArrayBuffer> =>
+      new Uint8Array(this.#memory?.buffer ?? new ArrayBuffer(0), address, length);
     this.#host = {
       read: (file, offset, address, length) => counted(() => this.#reader.read(file, offset, at(address, length))),
       inflate: (file, stream, address, length) => counted(() => this.#reader.inflate(file, stream, at(address, length))),
@@ -64,7 +67,8 @@ export class Engine implements EngineCalls {
       const instance = await WebAssembly.instantiate(module, go.importObject);
       this.#memory = instance.exports.mem as WebAssembly.Memory;
       go.run(instance).catch((error: unknown) => this.#stop(String(error)));
-      if (this.#host.buildId !== buildId) this.#crash ??= fail('internal', 'tracefold.wasm and the scripts come from different builds; reload, or serve them together');
+      if (this.#host.buildId !== buildId)
+        this.#crash ??= fail('internal', 'tracefold.wasm and the scripts come from different builds; reload, or serve them together');
     });
   }
 

@@ -32,7 +32,8 @@ export const node: Platform = {
 
   async *gunzip(chunks) {
     // Node's buffers may share their memory, so each piece is a copy.
-    for await (const piece of pipeline(chunks, createGunzip({ chunkSize: 1 << 20 }), () => undefined)) yield new Uint8Array(piece as Buffer);
+    for await (const piece of pipeline(chunks, createGunzip({ chunkSize: 1 << 20 }), () => undefined))
+      yield new Uint8Array(piece as Buffer);
   },
 
   localFiles: () => new LocalReader(),

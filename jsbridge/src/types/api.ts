@@ -7,7 +7,8 @@ import type { ModuleStatus, SymbolResolver } from './symbols.ts';
 import type { Selection, View, ViewRequest } from './views.ts';
 
 /** The content of one file. A string or `file:` URL is the path of a file or folder, in Node only. */
-export type Content = Blob | ArrayBuffer | ArrayBufferView | Response | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array> | string | URL;
+export type Content =
+  Blob | ArrayBuffer | ArrayBufferView | Response | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array> | string | URL;
 
 /** A file with the name that messages show. The files of a folder need their paths, with `/` between the parts. */
 export interface NamedContent {

@@ -1,16 +1,10 @@
 // Markers. These mirror the structs in core/marker. Times count ms from the
 // profile's first event.
 
-import type { Page, Viewport } from './views.js';
+import type { Page, Viewport } from './views.ts';
 
 export type MarkerArea =
-  | 'marker-chart'
-  | 'marker-table'
-  | 'timeline-overview'
-  | 'timeline-memory'
-  | 'timeline-ipc'
-  | 'timeline-fileio'
-  | 'timeline-network';
+  'marker-chart' | 'marker-table' | 'timeline-overview' | 'timeline-memory' | 'timeline-ipc' | 'timeline-fileio' | 'timeline-network';
 
 /** Names a marker for as long as the profile is open. */
 export interface MarkerId {

@@ -63,6 +63,4 @@ export interface SymbolAnswer {
 }
 
 /** Returns a symbol or null for each address, or null for a module that it does not know. */
-export type SymbolResolver = (
-  request: SymbolRequest,
-) => (ResolvedSymbol | null)[] | null | Promise<(ResolvedSymbol | null)[] | null>;
+export type SymbolResolver = (request: SymbolRequest) => (ResolvedSymbol | null)[] | null | Promise<(ResolvedSymbol | null)[] | null>;

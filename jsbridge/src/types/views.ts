@@ -1,7 +1,7 @@
 // Selections, views and comparisons. These mirror the structs in core/query
 // and core/transform. Times count ms from the profile's first event.
 
-import type { MarkerQuery, MarkerResult } from './markers.js';
+import type { MarkerQuery, MarkerResult } from './markers.ts';
 
 export type FrameOperation =
   | 'keep-frames'
