@@ -25,6 +25,7 @@ const (
 	opGlobalGet   = 0x23
 	opGlobalSet   = 0x24
 	opFirstLoad   = 0x28
+	opFirstStore  = 0x36
 	opI64Store    = 0x37
 	opLastStore   = 0x3e
 	opMemorySize  = 0x3f
@@ -34,14 +35,24 @@ const (
 	opF32Const    = 0x43
 	opF64Const    = 0x44
 	opI32Eqz      = 0x45
+	opI32Eq       = 0x46
 	opI32LtU      = 0x49
+	opI64Eqz      = 0x50
+	opI64Eq       = 0x51
 	opI32Add      = 0x6a
 	opI32Sub      = 0x6b
 	opI32ShrU     = 0x76
+	opI64Add      = 0x7c
+	opI64Sub      = 0x7d
+	opI64Mul      = 0x7e
+	opWrap        = 0xa7
+	opExtend      = 0xad
 	opLastNumeric = 0xc4
 	opPrefixed    = 0xfc
 
 	noResult = 0x40
+	// localSP is the local that holds a copy of Go's stack pointer.
+	localSP = 1
 )
 
 // cursor reads a module that Go's linker has written, and so trusts it.

@@ -177,7 +177,7 @@ func (e *emitter) steps(within *unit, steps []step, next int) {
 		// Turn the test round, so that one way needs no branch.
 		taken, other := steps[n-2], steps[n-1]
 		taken.kind, other.kind = jump, jumpIf
-		steps = slices.Concat(steps[:n-2], []step{{code: []byte{opI32Eqz}}, other, taken})
+		steps = shorten(slices.Concat(steps[:n-2], []step{code(opI32Eqz), other, taken}))
 	}
 	for i := 0; i < len(steps); i++ {
 		switch s := steps[i]; {

@@ -18,7 +18,11 @@ import (
 //	end
 //	i32.const 1
 
-type runtimeFuncs struct{ sigpanic, deferreturn int }
+type runtimeFuncs struct {
+	sigpanic, deferreturn int
+	// boundsPanics holds the functions whose calls may become the nil panic.
+	boundsPanics []int
+}
 
 // The kinds of step.
 const (
@@ -80,7 +84,7 @@ func parseFunction(body []byte, known runtimeFuncs) (*function, bool) {
 			return nil, false
 		}
 	}
-	f.finish()
+	f.finish(known)
 	return f, true
 }
 
@@ -141,7 +145,7 @@ func (p *parser) segment() bool {
 			if in.op != opBrIf || !p.unwinds(in) {
 				return false
 			}
-			p.steps = append(p.steps, step{code: []byte{opIf, noResult, opI32Const, 1, opReturn, opEnd}})
+			p.steps = append(p.steps, step{code: unwindIf})
 		default:
 			p.plain(in)
 			ended = p.depth == 0 && (in.op == opReturn || in.op == opUnreachable)
@@ -176,6 +180,9 @@ func (p *parser) plain(in instruction) {
 	p.steps = append(p.steps, step{code: in.code})
 }
 
+// unwindIf follows each call, after SP has been loaded again.
+var unwindIf = []byte{opIf, noResult, opI32Const, 1, opReturn, opEnd}
+
 // makeRoom precedes the return address of each call: SP -= 8, then get SP.
 var makeRoom = []byte{opLocalGet, 1, opI32Const, 8, opI32Sub, opLocalTee, 1, opGlobalSet, 0, opLocalGet, 1}
 
@@ -205,9 +212,33 @@ func (p *parser) nilCheck() int {
 	return length
 }
 
+// shareBoundsPanics makes a failed bounds check panic as a failed nil check does.
+// Only the text of the panic differs.
+func (f *function) shareBoundsPanics(known runtimeFuncs) {
+	// A call ends with the return address, the pc, the call itself, the load of SP, unwindIf and a jump.
+	const callLength, afterCall = 10, 4
+	for i, steps := range f.segments {
+		call := len(steps) - afterCall - 1
+		if call < callLength-1 || slices.ContainsFunc(steps[:call], func(s step) bool { return s.instruction().op <= opCallTable }) {
+			continue
+		}
+		if in := steps[call].instruction(); in.op != opCall || !slices.Contains(known.boundsPanics, in.operand) {
+			continue
+		}
+		if f.nilPanic == nil {
+			for _, s := range steps[call-callLength+1 : call] {
+				f.nilPanic = append(f.nilPanic, s.code...)
+			}
+			f.nilPanic = appendUnsigned(append(f.nilPanic, opCall), known.sigpanic)
+		}
+		f.segments[i] = []step{{kind: jump, target: len(f.segments)}}
+	}
+}
+
 // finish adds the shared nil panic, lets jumps skip the segments that only jump
 // on, and forgets the resume points after calls that never return.
-func (f *function) finish() {
+func (f *function) finish(known runtimeFuncs) {
+	f.shareBoundsPanics(known)
 	f.segments = append(f.segments, []step{{code: append(f.nilPanic, opReturn)}})
 	final := func(segment int) int {
 		for range f.segments {
@@ -229,9 +260,18 @@ func (f *function) finish() {
 			}
 		}
 	}
-	f.resumable = slices.DeleteFunc(f.resumable, func(pc int) bool {
-		return pc == 0 || bytes.Equal(f.segments[f.segmentAt(pc)][0].code, []byte{opUnreachable})
-	})
+	for i, steps := range f.segments {
+		// A call that never returns can only unwind: there is no need to test for it.
+		if n := len(steps); n > 4 && steps[n-1].kind == jump && f.isDeadEnd(steps[n-1].target) && bytes.Equal(steps[n-2].code, unwindIf) {
+			steps = append(steps[:n-4], step{code: []byte{opReturn}})
+		}
+		f.segments[i] = shorten(steps)
+	}
+	f.resumable = slices.DeleteFunc(f.resumable, func(pc int) bool { return pc == 0 || f.isDeadEnd(f.segmentAt(pc)) })
+}
+
+func (f *function) isDeadEnd(segment int) bool {
+	return bytes.Equal(f.segments[segment][0].code, []byte{opUnreachable})
 }
 
 func (f *function) segmentAt(pc int) int { return f.segmentOf[min(pc, len(f.segmentOf)-1)] }

@@ -9,7 +9,7 @@
 // into plain branches and loops, and keeps the table for resuming alone.
 //
 // IN needs its function names, which OUT keeps only with -names, as it does
-// line numbers. A function in
+// line numbers and the text of a failed bounds check. A function in
 // a shape that relink does not know stays as it is.
 package main
 
@@ -17,6 +17,7 @@ import (
 	"flag"
 	"log"
 	"os"
+	"strings"
 )
 
 func main() {
@@ -37,6 +38,11 @@ func main() {
 func relink(in []byte, keepNames bool) []byte {
 	m := parseModule(in)
 	known := runtimeFuncs{sigpanic: m.index("runtime.sigpanic"), deferreturn: m.index("runtime.deferreturn")}
+	for name, index := range m.indexes {
+		if !keepNames && (strings.HasPrefix(name, "runtime.goPanicIndex") || strings.HasPrefix(name, "runtime.goPanicSlice")) {
+			known.boundsPanics = append(known.boundsPanics, index)
+		}
+	}
 	for i, body := range m.bodies {
 		if f, ok := parseFunction(body, known); ok {
 			m.bodies[i] = f.emit()

@@ -74,7 +74,7 @@ func (m *module) encode(keepNames bool) []byte {
 		case s.id == dataSection:
 			image := memoryImage(s.content)
 			if !keepNames {
-				dropLines(image)
+				strip(image)
 			}
 			s.content = encodeData(image)
 		}
@@ -100,7 +100,7 @@ func memoryImage(content []byte) (image []byte) {
 // encodeData leaves out only long runs of zeros. Go leaves out short ones too,
 // and its 100,000 segments are slow to load and compress badly.
 func encodeData(image []byte) []byte {
-	const longRun = 4096
+	const longRun = 256
 	var segments []byte
 	count := 0
 	for start := 0; start < len(image); start++ {

@@ -47,19 +47,29 @@ even:
 	goto odd
 }
 
-// recovered fails at one of several nil checks, with a collection under way.
+// recovered fails at one of several nil and bounds checks, with a collection under way.
 func recovered(list *node, index int) (result string) {
 	kept := &node{value: index}
 	for i := range 2 {
 		defer func() {
 			runtime.GC()
-			result += fmt.Sprint(i, recover(), kept.value, ";")
+			_, failed := recover().(runtime.Error)
+			result += fmt.Sprint(i, failed, kept.value, ";")
 		}()
 	}
 	return fmt.Sprint(list.value, []int{1}[index], list.next.value, list.next.next.value)
 }
 
+// outOfBounds has no nil check.
+//
+//go:noinline
+func outOfBounds(cells []int, index int) int { return cells[index] }
+
 func main() {
+	func() {
+		defer func() { fmt.Println(recover() != nil, deep(500)) }()
+		fmt.Println(outOfBounds(nil, 1))
+	}()
 	fmt.Println(deep(2000))
 	traces := make(chan []int)
 	for n := 6; n < 10; n++ {
