@@ -40,9 +40,12 @@ export function printJSON(members: object, name?: string, rows: Iterable<unknown
 
 async function toStandardOutput(chunks: Iterable<string> | AsyncIterable<string | Uint8Array>): Promise<void> {
   clearProgress();
-  await pipeline(chunks, process.stdout).catch((error: unknown) => {
-    throw asError(error, 'io', 'cannot write to standard output');
-  });
+  // Ending the stream would close a socket that other commands share. Each write reports its own error.
+  process.stdout.on('error', () => undefined);
+  for await (const chunk of chunks) {
+    const error = await new Promise((resolve) => process.stdout.write(chunk, resolve));
+    if (error) throw asError(error, 'io', 'cannot write to standard output');
+  }
 }
 
 /** Fails early, rather than after the long work of reading. */
