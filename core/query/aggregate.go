@@ -102,7 +102,7 @@ func (s *Session) side(a *Aggregate, which int) (side Side, err error) {
 	p, forest := m.stacks.Profile, m.forest()
 	paths := forest.Paths()
 	side = Side{
-		Unit: unit, Interval: p.Meta.Interval, Totals: m.totals, Notices: s.notices(c, unit, leftOut), Program: programOf(s.p),
+		Unit: unit, Interval: p.Meta.Interval, Totals: m.totals, Notices: s.notices(c, m, unit, leftOut), Program: programOf(s.p),
 		Prefix: paths.Prefix, Category: paths.Category, Func: make([]int32, len(paths.Func)),
 		Self: paths.Sum(forest.Sides[0].Self), Calls: paths.Sum(forest.Sides[0].Calls), Traced: m.traced(),
 		Resources: slices.Collect(transform.Names(p, transform.KindResource)), ThreadWeights: make([]float64, len(s.p.Threads)),
@@ -119,31 +119,9 @@ func (s *Session) side(a *Aggregate, which int) (side Side, err error) {
 	side.ResourceTypes = p.Resources.Type
 	for _, thread := range c.threads {
 		side.HasRows = side.HasRows || rowsOf(s.p.Threads[thread], c.table).Len() > 0
-		side.ThreadWeights[thread] = s.threadWeight(c, m.stacks, thread)
+		s.eachCounted(c, m.stacks, thread, func(_, weight float64, _ bool) { side.ThreadWeights[thread] += weight })
 	}
 	return side, nil
-}
-
-// threadWeight takes time for the thread's samples only, however many stacks
-// the other threads have.
-func (s *Session) threadWeight(c *choice, stacks *transform.Stacks, thread int32) (sum float64) {
-	t, idle := s.p.Threads[thread], idleCategories(s.p)
-	samples := samplesOf(t, c.table, c.span.End)
-	c.times(thread).Pieces(samples, transform.Lasting(t, samples), func(piece transform.Piece) {
-		for i := piece.From; i < piece.To; i++ {
-			if samples.Stack[i] == none {
-				continue
-			}
-			switch row := stacks.Row[samples.Stack[i]]; {
-			case stacks.Target[row] == none || (c.hideIdle && idle[stacks.Category[row]]):
-			case piece.IsCut:
-				sum += piece.Cut.End - piece.Cut.Start
-			default:
-				sum += samples.WeightAt(i)
-			}
-		}
-	})
-	return sum
 }
 
 // programOf returns the library that has the function main, if just one has.

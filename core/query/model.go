@@ -10,6 +10,8 @@ type model struct {
 	*explorer
 	totals     Totals
 	byCategory []float64
+	// overlap is what the totals leave out because twin threads both have it.
+	overlap Totals
 }
 
 func (s *Session) model(c *choice, unit string) (*model, error) {
@@ -22,7 +24,7 @@ func (s *Session) model(c *choice, unit string) (*model, error) {
 		return nil, err
 	}
 	weights := s.weights.get(c.weightsKey(), func() transform.Weights { return s.weigh(c, stacks, c.threads...) })
-	m := &model{explorer: newExplorer(stacks, &s.ids, rounding(unit), weights)}
+	m := &model{explorer: newExplorer(stacks, &s.ids, rounding(unit), weights), overlap: s.overlap(c, stacks, unit)}
 	m.sum(weights.Self, s.bare())
 	s.models.add(key, m)
 	return m, nil
@@ -121,6 +123,8 @@ func (m *model) sum(self []float64, bare []bool) {
 			m.totals.Idle += m.byCategory[category]
 		}
 	}
+	m.totals.Total -= m.overlap.Total
+	m.totals.Idle -= m.overlap.Idle
 	m.totals = m.totals.each(m.round)
 }
 

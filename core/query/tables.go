@@ -79,7 +79,9 @@ func samplesOf(t *profile.Thread, table string, end float64) *profile.Samples {
 func (s *Session) splitByUnit(c *choice) (unit string, leftOut []int32) {
 	unitAt := func(thread int32) string { return s.unitOf(rowsOf(s.p.Threads[thread], c.table)) }
 	filled := slices.DeleteFunc(slices.Clone(c.threads), func(i int32) bool { return rowsOf(s.p.Threads[i], c.table).Len() == 0 })
-	if len(filled) == 0 {
+	if len(filled) == 0 && len(c.threads) > 0 {
+		return unitAt(c.threads[0]), nil
+	} else if len(filled) == 0 {
 		return s.unitOf(rowsOf(profile.NewThread("", "", ""), c.table)), nil
 	}
 	unit = unitAt(filled[0])

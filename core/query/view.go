@@ -31,7 +31,7 @@ func (s *Session) View(request ViewRequest) (*View, error) {
 		return nil, err
 	}
 	view.Totals, view.Traced, view.Threads = m.totals, m.traced(), c.threads
-	view.Notices = s.notices(c, view.Unit, view.LeftOut)
+	view.Notices = s.notices(c, m, view.Unit, view.LeftOut)
 
 	if err := m.answer(&request.TreeParts, &view.TreeResults); err != nil {
 		return nil, err
@@ -66,11 +66,14 @@ func (s *Session) View(request ViewRequest) (*View, error) {
 	return view, nil
 }
 
-func (s *Session) notices(c *choice, unit string, leftOut []int32) (notices []string) {
+func (s *Session) notices(c *choice, m *model, unit string, leftOut []int32) (notices []string) {
 	if len(leftOut) > 0 {
 		t := s.p.Threads[leftOut[0]]
 		notices = append(notices, fmt.Sprintf("Weights in unlike units cannot be added, so threads that are not in %s are left out: %d, such as %q (tid %s) in %s. Select them alone to see them.",
 			unit, len(leftOut), t.Name, t.TID, s.unitOf(rowsOf(t, c.table))))
+	}
+	if m.round(m.overlap.Total) > 0 {
+		notices = append(notices, "Some threads have both calls and samples of the same time. The total counts that time once, so the shares of functions add up to more than 100%.")
 	}
 	if start, end := s.span(); c.span.Start > end || c.span.End <= start {
 		notices = append(notices, fmt.Sprintf("The range is outside the profile, which runs from 0 to %v ms.", profile.RoundTime(end-start)))

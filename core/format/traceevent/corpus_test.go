@@ -100,16 +100,19 @@ func TestCompleteEventsKeepTheirLengths(t *testing.T) {
 			TraceEvents []struct {
 				Ph, Name string
 				Dur      float64
+				Args     struct {
+					Average *float64 `json:"avg ms"`
+				}
 			}
 		}
 		if err := json.Unmarshal(text, &trace); err != nil {
 			t.Fatal(err)
 		}
 		for _, e := range trace.TraceEvents {
-			switch e.Ph {
-			case "X":
+			switch {
+			case e.Ph == "X" && e.Args.Average == nil:
 				missing[e.Name] += e.Dur / 1000
-			case "B":
+			case e.Ph == "B":
 				missing[e.Name] = math.NaN()
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/tracefold/tracefold/core/calls"
 	"github.com/tracefold/tracefold/core/fault"
@@ -92,8 +93,8 @@ func (r *reader) buildCalls(threads []*thread, clock calls.Clock) {
 	r.payloads.held = profile.Texts{}
 	n, trace := nester{reader: r}, calls.NewTrace(r.Builder)
 	for _, t := range threads {
-		if t.hasSamples() && !t.calls.hasLength() {
-			// Hermes announces each sampled thread with such an event.
+		// Hermes announces each sampled thread with an event of no length.
+		if (t.hasSamples() && !t.calls.hasLength()) || r.isSummary(t) {
 			for i := range t.calls.n {
 				t.marks.add(*t.calls.at(i))
 			}
@@ -116,6 +117,17 @@ func collect(freed int) int {
 	}
 	runtime.GC()
 	return 0
+}
+
+// isSummary recognizes a thread on which clang's -ftime-trace sums up the calls
+// of one name. As a call, that sum would count their time again.
+func (r *reader) isSummary(t *thread) bool {
+	if t.calls.n != 1 {
+		return false
+	}
+	call := t.calls.at(0)
+	return call.end >= call.start && strings.HasPrefix(r.Strings.Get(r.sites.title(call.site)), "Total ") &&
+		profile.ParseObject(r.Payloads.Bytes(call.payload)).Has("avg ms")
 }
 
 func (t *thread) hasSamples() bool { return t.js.Len() > 0 || t.samples.Len() > 0 }
@@ -209,6 +221,7 @@ func (r *reader) placeSamples(t *thread, side sideThread, samples *profile.Sampl
 		out = r.threads.newThread(t)
 		out.TID, out.Name = side.rename(out.TID, out.Name)
 		out.IsMain, r.Threads = false, append(r.Threads, out)
+		profile.MarkTwins(t.out, out)
 	}
 	out.Samples, r.Meta.Interval = *samples, sampled.UsualGap(samples.Time)
 }
