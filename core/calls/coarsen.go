@@ -18,7 +18,7 @@ func Coarsen(p *profile.Profile, resolutionMs float64) *profile.Profile {
 	j := joiner{totals: make([]stackTotal, p.Stacks.Len()+1)}
 	for i, thread := range p.Threads {
 		joined := *thread
-		joined.Samples = j.join(thread.Samples, resolutionMs)
+		joined.Samples, joined.Calls.Joined = j.join(thread.Samples, resolutionMs), true
 		coarse.Threads[i] = &joined
 	}
 	return &coarse

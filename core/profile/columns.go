@@ -146,9 +146,9 @@ func (t *Markers) Table() Table {
 // Table describes the columns.
 func (t *Calls) Table() Table {
 	return Table{"calls", NoRef, []Column{
-		ints("stack", &t.Stack, StackRef, Private),
-		floats("startTime", &t.Start, Private),
-		floats("endTime", &t.End, Private),
+		ints("stack", &t.Stack, StackRef, 0),
+		floats("startTime", &t.Start, 0),
+		floats("endTime", &t.End, 0),
 	}}
 }
 

@@ -44,11 +44,14 @@ func (t *Samples) WeightAt(i int) float64 {
 }
 
 // Calls holds one row for each call of a traced thread, in the order of entry.
-// It is ours alone: the processed format has no such table.
+// The processed format has no such table; its other readers pass over it.
 type Calls struct {
 	// Stack ends in the frame that was called.
 	Stack      []int32
 	Start, End []float64
+	// Joined is set once the samples no longer show each call, so that an export
+	// stays small. It then leaves this table out.
+	Joined bool
 }
 
 // Len returns the number of rows.

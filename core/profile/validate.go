@@ -87,7 +87,7 @@ func (t Table) Validate(sizes *[RefCount]int) error {
 			if i := firstOutside(*c.Ints, int32(Flag(c.Is(Nullable|Sentinel))), sizes[c.Ref]); i != None {
 				return fault.New(fault.Malformed, "%s.%s[%d] is %d, but there are %d %s", t.Name, c.Name, i, (*c.Ints)[i], sizes[c.Ref], refNames[c.Ref])
 			}
-		} else if c.Floats != nil && !c.Is(Nullable|Private) {
+		} else if c.Floats != nil && !c.Is(Nullable) {
 			if i := firstNotFinite(*c.Floats); i != None {
 				return fault.New(fault.Malformed, "%s.%s[%d] is missing or not a finite number", t.Name, c.Name, i)
 			}

@@ -125,6 +125,7 @@ func (d *document) finish() (*profile.Profile, error) {
 		for _, samples := range t.SampleTables() {
 			samples.Table("").SortBy(samples.Time)
 		}
+		t.Calls.Table().SortBy(t.Calls.Start)
 	}
 	for _, c := range d.Counters {
 		c.Samples.Table().SortBy(c.Samples.Time)

@@ -139,6 +139,7 @@ func (r *reader) thread(s *jsonscan.Scanner) {
 		own, t.Extra = r.newScope(), t.Extra.Without("jsTracer")
 	} else {
 		t.Samples, t.JSAllocations, t.NativeAllocations, t.Markers = read.Samples, read.JSAllocations, read.NativeAllocations, read.Markers
+		t.Calls = read.Calls
 	}
 	own.Threads, own.quotedPID = []*profile.Thread{t}, bytes.HasPrefix(members.Get("pid"), []byte(`"`))
 	r.Threads, r.own = append(r.Threads, t), append(r.own, own)
@@ -164,6 +165,8 @@ func (r *reader) threadTable(s *jsonscan.Scanner, key string, t *profile.Thread,
 		r.samples(s, key, &t.JSAllocations, own)
 	case "nativeAllocations":
 		r.samples(s, key, &t.NativeAllocations, own)
+	case "calls":
+		r.table(s, t.Calls.Table(), own)
 	case "markers":
 		r.tableWith(s, t.Markers.Table(), own, "data", func(s *jsonscan.Scanner) { r.payloadColumn(s, &t.Markers) })
 	case "libs":

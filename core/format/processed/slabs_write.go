@@ -82,9 +82,9 @@ func (out *slabWriter) column(w *jsonwrite.Writer, table string, c *profile.Colu
 	case c.Ref == profile.PayloadRef:
 		out.payloads(w, c)
 		return true
-	case c.Name == "time", name == "markers.startTime", name == "markers.endTime":
+	case c.Name == "time", c.Name == "startTime", c.Name == "endTime":
 		kind, data = slabFloat64, bytesOf(*c.Floats)
-	case name == "stackTable.frame", name == "stackTable.prefixOffset", name == "frameTable.func", name == "frameTable.lib":
+	case name == "calls.stack", name == "stackTable.frame", name == "stackTable.prefixOffset", name == "frameTable.func", name == "frameTable.lib":
 		kind, data = slabInt32, bytesOf(*c.Ints)
 	case name == "frameTable.inlineDepth":
 		kind, data = slabUint8, *c.Bytes

@@ -17,7 +17,7 @@ func Write(w io.Writer, p *profile.Profile) error { return Encode(w, p, Layout{}
 type Layout struct {
 	Column  func(w *jsonwrite.Writer, table string, column *profile.Column) bool
 	Strings func(w *jsonwrite.Writer) bool
-	// Private includes the columns and tables that the processed format lacks.
+	// Private includes the columns that the processed format lacks.
 	Private bool
 }
 
@@ -93,7 +93,7 @@ func (e *encoder) thread(t *profile.Thread) {
 		e.table(tables[i], members, nil)
 	}
 	e.table(t.Markers.Table(), nil, t.Markers.Cause)
-	if e.layout.Private && t.Calls.Len() > 0 {
+	if t.Calls.Len() > 0 && !t.Calls.Joined {
 		e.table(t.Calls.Table(), nil, nil)
 	}
 	e.Raw("}")

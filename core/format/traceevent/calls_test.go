@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracefold/tracefold/core/calls"
 	"github.com/tracefold/tracefold/core/edit"
+	"github.com/tracefold/tracefold/core/format"
 	"github.com/tracefold/tracefold/core/input"
 	"github.com/tracefold/tracefold/core/profile"
 	"github.com/tracefold/tracefold/core/profile/profiletest"
@@ -159,5 +160,30 @@ func TestJumbles(t *testing.T) {
 		expect(t, what+", exported", profiletest.Folded(open(t, export(t, p))), profiletest.Folded(p))
 		part := openWith(t, traceOf(what), input.Options{Keep: input.Keep{Range: &[2]float64{4, 7}}})
 		expect(t, what+", in a range", profiletest.Folded(part), profiletest.Folded(edit.Range(p, 4, 7)))
+	}
+}
+
+func TestClangsSumsAreMarkersAndNoCalls(t *testing.T) {
+	p := open(t, `[{"ph":"X","pid":1,"tid":1,"ts":0,"dur":2000,"name":"Source"},
+		{"ph":"X","pid":1,"tid":2,"ts":0,"dur":2000,"name":"Total Source","args":{"count":1,"avg ms":2}},
+		{"ph":"X","pid":1,"tid":3,"ts":0,"dur":1000,"name":"Total Recall"}]`)
+	expect(t, "calls", callsOf(p), "Source 0-2, Total Recall 0-1")
+	expect(t, "markers", markersOf(p), `2: Total Source 0-2 {"count":1,"avg ms":2}`)
+}
+
+func TestCallsSurviveTheProcessedFormats(t *testing.T) {
+	p := open(t, traceOf("X a 0 4, X b 1 1, X b 2 1, X c 3 0"))
+	for _, name := range []string{"firefox", "jslb"} {
+		write, err := format.Writer(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for want, exported := range map[string]*profile.Profile{"a 0-4, a;b 1-2, a;b 2-3, a;c 3-3": p, "": edit.Sanitize(calls.Coarsen(p, 10))} {
+			var text strings.Builder
+			if err := write(&text, exported); err != nil {
+				t.Fatal(err)
+			}
+			expect(t, name, callsOf(open(t, text.String())), want)
+		}
 	}
 }
