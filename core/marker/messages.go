@@ -6,6 +6,7 @@ import "github.com/tracefold/tracefold/core/message"
 // Their times count ms from the profile's first event.
 
 //go:generate go tool msgp -io=false -tests=false
+//msgp:unmarshal ignore Result Row Field Summary Name Chart Lane Box Problem
 
 // Query filters markers and names the parts of a Result. With no part it
 // stands for Rows and Summary.

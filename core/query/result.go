@@ -5,6 +5,8 @@ import "github.com/tracefold/tracefold/core/marker"
 // These types are documented for users in jsbridge/src/types/views.ts.
 
 //go:generate go tool msgp -io=false -tests=false
+//msgp:unmarshal ignore Summary View TreeResults Func Weights Row FunctionRows TreeRow TreeRows Neighbors CategoryWeight
+//msgp:unmarshal ignore Chart Box ThreadActivity Graph Completion Comparison ThreadPair PathRows PathRow
 
 // Summary describes a whole profile.
 type Summary struct {

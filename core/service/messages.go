@@ -9,6 +9,7 @@ import (
 // These types are documented for users in jsbridge/src/types.
 
 //go:generate go tool msgp -io=false -tests=false
+//msgp:unmarshal ignore Entries Entry Info Modules Requests Texts Notices
 
 // OpenRequest holds the options of "open".
 type OpenRequest struct {

@@ -4,7 +4,6 @@ package service
 
 import (
 	"github.com/tinylib/msgp/msgp"
-	"github.com/tracefold/tracefold/core/marker"
 	"github.com/tracefold/tracefold/core/query"
 	"github.com/tracefold/tracefold/core/symbolize"
 )
@@ -348,84 +347,6 @@ func (z *Entries) MarshalMsg(b []byte) (o []byte, err error) {
 	return
 }
 
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *Entries) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var field []byte
-	_ = field
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	for zb0001 > 0 {
-		zb0001--
-		field, bts, err = msgp.ReadMapKeyZC(bts)
-		if err != nil {
-			err = msgp.WrapError(err)
-			return
-		}
-		switch msgp.UnsafeString(field) {
-		case "entries":
-			var zb0002 uint32
-			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Entries")
-				return
-			}
-			if cap(z.Entries) >= int(zb0002) {
-				z.Entries = (z.Entries)[:zb0002]
-			} else {
-				z.Entries = make([]Entry, zb0002)
-			}
-			for za0001 := range z.Entries {
-				var zb0003 uint32
-				zb0003, bts, err = msgp.ReadMapHeaderBytes(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Entries", za0001)
-					return
-				}
-				for zb0003 > 0 {
-					zb0003--
-					field, bts, err = msgp.ReadMapKeyZC(bts)
-					if err != nil {
-						err = msgp.WrapError(err, "Entries", za0001)
-						return
-					}
-					switch msgp.UnsafeString(field) {
-					case "name":
-						z.Entries[za0001].Name, bts, err = msgp.ReadStringBytes(bts)
-						if err != nil {
-							err = msgp.WrapError(err, "Entries", za0001, "Name")
-							return
-						}
-					case "format":
-						z.Entries[za0001].Format, bts, err = msgp.ReadStringBytes(bts)
-						if err != nil {
-							err = msgp.WrapError(err, "Entries", za0001, "Format")
-							return
-						}
-					default:
-						bts, err = msgp.Skip(bts)
-						if err != nil {
-							err = msgp.WrapError(err, "Entries", za0001)
-							return
-						}
-					}
-				}
-			}
-		default:
-			bts, err = msgp.Skip(bts)
-			if err != nil {
-				err = msgp.WrapError(err)
-				return
-			}
-		}
-	}
-	o = bts
-	return
-}
-
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Entries) Msgsize() (s int) {
 	s = 1 + 8 + msgp.ArrayHeaderSize
@@ -445,48 +366,6 @@ func (z Entry) MarshalMsg(b []byte) (o []byte, err error) {
 	// string "format"
 	o = append(o, 0xa6, 0x66, 0x6f, 0x72, 0x6d, 0x61, 0x74)
 	o = msgp.AppendString(o, z.Format)
-	return
-}
-
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *Entry) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var field []byte
-	_ = field
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	for zb0001 > 0 {
-		zb0001--
-		field, bts, err = msgp.ReadMapKeyZC(bts)
-		if err != nil {
-			err = msgp.WrapError(err)
-			return
-		}
-		switch msgp.UnsafeString(field) {
-		case "name":
-			z.Name, bts, err = msgp.ReadStringBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Name")
-				return
-			}
-		case "format":
-			z.Format, bts, err = msgp.ReadStringBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Format")
-				return
-			}
-		default:
-			bts, err = msgp.Skip(bts)
-			if err != nil {
-				err = msgp.WrapError(err)
-				return
-			}
-		}
-	}
-	o = bts
 	return
 }
 
@@ -622,130 +501,6 @@ func (z *Info) MarshalMsg(b []byte) (o []byte, err error) {
 	return
 }
 
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *Info) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var field []byte
-	_ = field
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	for zb0001 > 0 {
-		zb0001--
-		field, bts, err = msgp.ReadMapKeyZC(bts)
-		if err != nil {
-			err = msgp.WrapError(err)
-			return
-		}
-		switch msgp.UnsafeString(field) {
-		case "format":
-			z.Format, bts, err = msgp.ReadStringBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Format")
-				return
-			}
-		case "product":
-			z.Product, bts, err = msgp.ReadStringBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Product")
-				return
-			}
-		case "summary":
-			bts, err = z.Summary.UnmarshalMsg(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Summary")
-				return
-			}
-		case "weights":
-			var zb0002 uint32
-			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Weights")
-				return
-			}
-			if cap(z.Weights) >= int(zb0002) {
-				z.Weights = (z.Weights)[:zb0002]
-			} else {
-				z.Weights = make([]string, zb0002)
-			}
-			for za0001 := range z.Weights {
-				z.Weights[za0001], bts, err = msgp.ReadStringBytes(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Weights", za0001)
-					return
-				}
-			}
-		case "notices":
-			var zb0003 uint32
-			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Notices")
-				return
-			}
-			if cap(z.Notices) >= int(zb0003) {
-				z.Notices = (z.Notices)[:zb0003]
-			} else {
-				z.Notices = make([]string, zb0003)
-			}
-			for za0002 := range z.Notices {
-				z.Notices[za0002], bts, err = msgp.ReadStringBytes(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Notices", za0002)
-					return
-				}
-			}
-		case "modules":
-			var zb0004 uint32
-			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Modules")
-				return
-			}
-			if cap(z.Modules) >= int(zb0004) {
-				z.Modules = (z.Modules)[:zb0004]
-			} else {
-				z.Modules = make([]symbolize.Status, zb0004)
-			}
-			for za0003 := range z.Modules {
-				bts, err = z.Modules[za0003].UnmarshalMsg(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Modules", za0003)
-					return
-				}
-			}
-		case "schemaProblems":
-			var zb0005 uint32
-			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Schemas")
-				return
-			}
-			if cap(z.Schemas) >= int(zb0005) {
-				z.Schemas = (z.Schemas)[:zb0005]
-			} else {
-				z.Schemas = make([]marker.Problem, zb0005)
-			}
-			for za0004 := range z.Schemas {
-				bts, err = z.Schemas[za0004].UnmarshalMsg(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Schemas", za0004)
-					return
-				}
-			}
-		default:
-			bts, err = msgp.Skip(bts)
-			if err != nil {
-				err = msgp.WrapError(err)
-				return
-			}
-		}
-	}
-	o = bts
-	return
-}
-
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Info) Msgsize() (s int) {
 	s = 1 + 7 + msgp.StringPrefixSize + len(z.Format) + 8 + msgp.StringPrefixSize + len(z.Product) + 8 + z.Summary.Msgsize() + 8 + msgp.ArrayHeaderSize
@@ -836,55 +591,6 @@ func (z *Modules) MarshalMsg(b []byte) (o []byte, err error) {
 	return
 }
 
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *Modules) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var field []byte
-	_ = field
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	for zb0001 > 0 {
-		zb0001--
-		field, bts, err = msgp.ReadMapKeyZC(bts)
-		if err != nil {
-			err = msgp.WrapError(err)
-			return
-		}
-		switch msgp.UnsafeString(field) {
-		case "modules":
-			var zb0002 uint32
-			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Modules")
-				return
-			}
-			if cap(z.Modules) >= int(zb0002) {
-				z.Modules = (z.Modules)[:zb0002]
-			} else {
-				z.Modules = make([]symbolize.Status, zb0002)
-			}
-			for za0001 := range z.Modules {
-				bts, err = z.Modules[za0001].UnmarshalMsg(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Modules", za0001)
-					return
-				}
-			}
-		default:
-			bts, err = msgp.Skip(bts)
-			if err != nil {
-				err = msgp.WrapError(err)
-				return
-			}
-		}
-	}
-	o = bts
-	return
-}
-
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Modules) Msgsize() (s int) {
 	s = 1 + 8 + msgp.ArrayHeaderSize
@@ -904,55 +610,6 @@ func (z *Notices) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0001 := range z.Notices {
 		o = msgp.AppendString(o, z.Notices[za0001])
 	}
-	return
-}
-
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *Notices) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var field []byte
-	_ = field
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	for zb0001 > 0 {
-		zb0001--
-		field, bts, err = msgp.ReadMapKeyZC(bts)
-		if err != nil {
-			err = msgp.WrapError(err)
-			return
-		}
-		switch msgp.UnsafeString(field) {
-		case "notices":
-			var zb0002 uint32
-			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Notices")
-				return
-			}
-			if cap(z.Notices) >= int(zb0002) {
-				z.Notices = (z.Notices)[:zb0002]
-			} else {
-				z.Notices = make([]string, zb0002)
-			}
-			for za0001 := range z.Notices {
-				z.Notices[za0001], bts, err = msgp.ReadStringBytes(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Notices", za0001)
-					return
-				}
-			}
-		default:
-			bts, err = msgp.Skip(bts)
-			if err != nil {
-				err = msgp.WrapError(err)
-				return
-			}
-		}
-	}
-	o = bts
 	return
 }
 
@@ -1242,55 +899,6 @@ func (z *Requests) MarshalMsg(b []byte) (o []byte, err error) {
 	return
 }
 
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *Requests) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var field []byte
-	_ = field
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	for zb0001 > 0 {
-		zb0001--
-		field, bts, err = msgp.ReadMapKeyZC(bts)
-		if err != nil {
-			err = msgp.WrapError(err)
-			return
-		}
-		switch msgp.UnsafeString(field) {
-		case "requests":
-			var zb0002 uint32
-			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Requests")
-				return
-			}
-			if cap(z.Requests) >= int(zb0002) {
-				z.Requests = (z.Requests)[:zb0002]
-			} else {
-				z.Requests = make([]symbolize.Request, zb0002)
-			}
-			for za0001 := range z.Requests {
-				bts, err = z.Requests[za0001].UnmarshalMsg(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Requests", za0001)
-					return
-				}
-			}
-		default:
-			bts, err = msgp.Skip(bts)
-			if err != nil {
-				err = msgp.WrapError(err)
-				return
-			}
-		}
-	}
-	o = bts
-	return
-}
-
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Requests) Msgsize() (s int) {
 	s = 1 + 9 + msgp.ArrayHeaderSize
@@ -1316,74 +924,6 @@ func (z *Texts) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0002 := range z.Payloads {
 		o = msgp.AppendInt(o, z.Payloads[za0002])
 	}
-	return
-}
-
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *Texts) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var field []byte
-	_ = field
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	for zb0001 > 0 {
-		zb0001--
-		field, bts, err = msgp.ReadMapKeyZC(bts)
-		if err != nil {
-			err = msgp.WrapError(err)
-			return
-		}
-		switch msgp.UnsafeString(field) {
-		case "strings":
-			var zb0002 uint32
-			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Strings")
-				return
-			}
-			if cap(z.Strings) >= int(zb0002) {
-				z.Strings = (z.Strings)[:zb0002]
-			} else {
-				z.Strings = make([]int, zb0002)
-			}
-			for za0001 := range z.Strings {
-				z.Strings[za0001], bts, err = msgp.ReadIntBytes(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Strings", za0001)
-					return
-				}
-			}
-		case "payloads":
-			var zb0003 uint32
-			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Payloads")
-				return
-			}
-			if cap(z.Payloads) >= int(zb0003) {
-				z.Payloads = (z.Payloads)[:zb0003]
-			} else {
-				z.Payloads = make([]int, zb0003)
-			}
-			for za0002 := range z.Payloads {
-				z.Payloads[za0002], bts, err = msgp.ReadIntBytes(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Payloads", za0002)
-					return
-				}
-			}
-		default:
-			bts, err = msgp.Skip(bts)
-			if err != nil {
-				err = msgp.WrapError(err)
-				return
-			}
-		}
-	}
-	o = bts
 	return
 }
 

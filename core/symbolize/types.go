@@ -1,6 +1,7 @@
 package symbolize
 
 //go:generate go tool msgp -io=false -tests=false
+//msgp:unmarshal ignore Module Status Request
 
 // Frame is one function at an address.
 type Frame struct {
