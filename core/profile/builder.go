@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"net/url"
 	"strconv"
 	"strings"
 )
@@ -135,23 +134,27 @@ func (b *Builder) AddExtension(baseURL, id, title string) {
 
 var defaultPorts = map[string]string{"http": ":80", "https": ":443", "moz-extension": ""}
 
+// originOf returns the script itself and no host unless it is from the web or an
+// extension. It looks only at the scheme and the authority: net/url refuses paths
+// that browsers accept, and would add much to the wasm.
 func originOf(script string) (origin, host string) {
-	// Only the scheme and authority are parsed: browsers accept paths that
-	// net/url refuses, such as one with a stray percent sign.
 	scheme, rest, _ := strings.Cut(script, "://")
-	port, isWeb := defaultPorts[strings.ToLower(scheme)]
+	scheme = strings.ToLower(scheme)
+	defaultPort, isWeb := defaultPorts[scheme]
 	if !isWeb {
 		return script, ""
 	}
 	if end := strings.IndexAny(rest, `/\?#`); end >= 0 {
 		rest = rest[:end]
 	}
-	parsed, err := url.Parse(scheme + "://" + rest)
-	if err != nil || parsed.Host == "" {
+	host = strings.ToLower(rest[strings.LastIndexByte(rest, '@')+1:])
+	_, port, _ := strings.Cut(host[strings.LastIndexByte(host, ']')+1:], ":")
+	if host == "" || strings.Trim(port, "0123456789") != "" || strings.ContainsFunc(host, func(c rune) bool { return c <= ' ' }) ||
+		strings.HasPrefix(host, "[") != strings.Contains(host, "]") {
 		return script, ""
 	}
-	host = strings.TrimSuffix(strings.ToLower(parsed.Host), port)
-	return parsed.Scheme + "://" + host, host
+	host = strings.TrimSuffix(host, defaultPort)
+	return scheme + "://" + host, host
 }
 
 // AddressFrame returns an unsymbolized frame for an address that is relative
