@@ -4,17 +4,16 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/tracefold/tracefold/core/profile"
 )
 
 // Descending returns the indexes of keys, largest key first and equal keys in
 // their own order. It takes linear time.
 func Descending(keys []float64) []int32 {
-	order := make([]int32, len(keys))
-	for i := range order {
-		order[i] = int32(i)
-	}
+	order := profile.Identity(len(keys))
 	if len(keys) < 128 {
-		slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(keys[b], keys[a]) })
+		slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(keys[b], keys[a]), int(a-b)) })
 		return order
 	}
 	// As integers, these bits ascend where the keys descend.

@@ -1,6 +1,7 @@
 package calltree
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -191,8 +192,8 @@ func (t *Tree) heaviestFirst() []int32 {
 			to++
 		}
 		if to-from <= maxNamedTies {
-			slices.SortStableFunc(order[from:to], func(a, b int32) int {
-				return strings.Compare(t.Profile.FuncName(t.groups[a].Func), t.Profile.FuncName(t.groups[b].Func))
+			slices.SortFunc(order[from:to], func(a, b int32) int {
+				return cmp.Or(strings.Compare(t.Profile.FuncName(t.groups[a].Func), t.Profile.FuncName(t.groups[b].Func)), int(a-b))
 			})
 		}
 	}

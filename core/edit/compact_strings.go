@@ -28,7 +28,7 @@ func compactStrings(p *profile.Profile, reintern bool) {
 	if len(refs) == 0 {
 		return
 	}
-	p.Payloads = p.Payloads.Pick(allRows(p.Payloads.Len()))
+	p.Payloads = p.Payloads.Pick(profile.Identity(p.Payloads.Len()))
 	var text []byte
 	for len(refs) > 0 {
 		payload := refs[0].payload

@@ -164,7 +164,7 @@ func privateFieldsOf(schema *profile.Schema) privateFields {
 
 func (s *scrubber) payloads(p *profile.Profile, scrubbed *profile.Strings) *profile.Texts {
 	fieldsOf := perType(p.Strings, func(name string) privateFields { return privateFieldsOf(p.Meta.Schema(name)) })
-	out := p.Payloads.Pick(allRows(p.Payloads.Len()))
+	out := p.Payloads.Pick(profile.Identity(p.Payloads.Len()))
 	var mapper profile.NumberMapper
 	for i, payloadType := range payloadTypes(p) {
 		fields, old := fieldsOf(payloadType), p.Payloads.Bytes(int32(i))
@@ -186,12 +186,4 @@ func (s *scrubber) payloads(p *profile.Profile, scrubbed *profile.Strings) *prof
 		}
 	}
 	return out
-}
-
-func allRows(n int) []int32 {
-	rows := make([]int32, n)
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	return rows
 }

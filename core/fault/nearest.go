@@ -38,7 +38,10 @@ func Nearest(name string, known iter.Seq[string]) []string {
 	}
 	wanted := strings.ToLower(name[:min(len(name), maxCompared)])
 	limit := max(2, len(wanted)/2)
-	var found []scored
+	nearer := func(a, b scored) int {
+		return cmp.Or(a.distance-b.distance, len(a.name)-len(b.name), strings.Compare(a.name, b.name))
+	}
+	var found []scored // nearest first
 	for candidate := range known {
 		lower := strings.ToLower(candidate)
 		distance := limit + 1
@@ -48,15 +51,14 @@ func Nearest(name string, known iter.Seq[string]) []string {
 		if distance > 2 && wanted != "" && strings.Contains(lower, wanted) {
 			distance = 2
 		}
-		if distance <= limit {
-			found = append(found, scored{candidate, distance})
+		if distance > limit {
+			continue
+		}
+		if i, repeated := slices.BinarySearchFunc(found, scored{candidate, distance}, nearer); !repeated {
+			found = slices.Insert(found, i, scored{candidate, distance})[:min(len(found)+1, maxSuggestions)]
 		}
 	}
-	slices.SortFunc(found, func(a, b scored) int {
-		return cmp.Or(a.distance-b.distance, len(a.name)-len(b.name), strings.Compare(a.name, b.name))
-	})
-	found = slices.Compact(found)
-	names := make([]string, min(len(found), maxSuggestions))
+	names := make([]string, len(found))
 	for i := range names {
 		names[i] = found[i].name
 	}

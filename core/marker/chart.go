@@ -47,7 +47,7 @@ func (x *Index) layOut(s *selection) {
 		for _, rows := range x.group(p) {
 			s.lanes = append(s.lanes, x.newLane(p.derived, rows))
 		}
-		slices.SortStableFunc(s.lanes[first:], func(a, b lane) int { return cmp.Or(int(a.Category-b.Category), strings.Compare(a.Name, b.Name)) })
+		profile.SortStable(s.lanes[first:], func(a, b *lane) int { return cmp.Or(int(a.Category-b.Category), strings.Compare(a.Name, b.Name)) })
 	}
 	var depth int32
 	for i := range s.lanes {

@@ -31,7 +31,7 @@ func (x *Index) Check() []Problem {
 			problems = append(problems, c.problems()...)
 		}
 	}
-	slices.SortStableFunc(problems, func(a, b Problem) int { return strings.Compare(a.Type, b.Type) })
+	profile.SortStable(problems, func(a, b *Problem) int { return strings.Compare(a.Type, b.Type) })
 	return problems
 }
 

@@ -116,7 +116,7 @@ func (x *Index) sumUp(s *selection) []Name {
 		n := &s.names[i]
 		n.Total, n.Min, n.Max = profile.RoundTime(n.Total), profile.RoundTime(n.Min), profile.RoundTime(n.Max)
 	}
-	slices.SortFunc(s.names, func(a, b Name) int {
+	profile.SortStable(s.names, func(a, b *Name) int {
 		return cmp.Or(cmp.Compare(b.Total, a.Total), b.Count-a.Count, strings.Compare(a.Name, b.Name))
 	})
 	return s.names

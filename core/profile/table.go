@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"cmp"
 	"slices"
 )
 
@@ -116,42 +115,4 @@ func (t Table) SortBy(keys []float64) {
 	if order := SortedOrder(keys); order != nil {
 		t.Pick(order)
 	}
-}
-
-// SortedOrder returns the indexes of keys in stable ascending order, or nil if
-// that is the order they are in. It is quickest on keys that are nearly sorted.
-func SortedOrder(keys []float64) []int32 {
-	sorted := 1
-	for sorted < len(keys) && !(keys[sorted] < keys[sorted-1]) {
-		sorted++
-	}
-	if sorted >= len(keys) {
-		return nil
-	}
-	// Split the keys into an ascending run and the strays, then merge the two.
-	run, strays := make([]int32, 0, len(keys)), []int32(nil)
-	for i, key := range keys {
-		last := len(run) - 1
-		switch {
-		case last < 0 || key >= keys[run[last]]:
-			run = append(run, int32(i))
-		case last == 0 || key >= keys[run[last-1]]:
-			strays, run[last] = append(strays, run[last]), int32(i)
-		default:
-			strays = append(strays, int32(i))
-		}
-	}
-	compare := func(a, b int32) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), int(a-b)) }
-	slices.SortFunc(strays, compare)
-	order := run[:len(keys)]
-	for i, j := len(run)-1, len(strays)-1; j >= 0; {
-		if i >= 0 && (keys[run[i]] > keys[strays[j]] || (keys[run[i]] == keys[strays[j]] && run[i] > strays[j])) {
-			order[i+j+1] = run[i]
-			i--
-		} else {
-			order[i+j+1] = strays[j]
-			j--
-		}
-	}
-	return order
 }

@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/agnivade/levenshtein"
 
@@ -46,7 +45,7 @@ func (j *joined) findRenames() (renames []Rename) {
 			}
 		}
 	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.distance, b.distance) })
+	profile.SortStable(candidates, func(a, b *candidate) int { return cmp.Compare(a.distance, b.distance) })
 	taken := map[int32]bool{}
 	for _, c := range candidates {
 		if !taken[c.removed] && !taken[c.added] {

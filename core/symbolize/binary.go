@@ -6,6 +6,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/tracefold/tracefold/core/profile"
 	"github.com/tracefold/tracefold/core/symbolize/debuginfo"
 )
 
@@ -23,10 +24,7 @@ type symbolTable []function
 // newSymbolTable keeps, of several names for one address, the last of those with
 // the greatest size, as llvm-symbolizer does. In ELF, global names come last.
 func newSymbolTable(functions []function) symbolTable {
-	order := make([]int32, len(functions))
-	for i := range order {
-		order[i] = int32(i)
-	}
+	order := profile.Identity(len(functions))
 	slices.SortFunc(order, func(i, j int32) int {
 		a, b := &functions[i], &functions[j]
 		if a.start != b.start {

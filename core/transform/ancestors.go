@@ -36,19 +36,3 @@ func (a *Ancestors) At(row, depth int32) int32 {
 	}
 	return row
 }
-
-// Shared returns how many frames two stacks have in common, from the root.
-func (a *Ancestors) Shared(x, y int32) int32 {
-	x, y = a.At(x, a.depth[y]), a.At(y, a.depth[x])
-	for x != y {
-		switch {
-		case a.depth[x] == 0:
-			return 0
-		case a.jump[x] != a.jump[y]:
-			x, y = a.jump[x], a.jump[y]
-		default:
-			x, y = a.prefix[x], a.prefix[y]
-		}
-	}
-	return a.depth[x] + 1
-}

@@ -51,7 +51,7 @@ func (s *Stacks) SharesName(fn int32) bool {
 }
 
 func sameFuncs(p *profile.Profile, uses []uint8) []int32 {
-	same, first := identity(p.Funcs.Len()), map[profile.Func]int32{}
+	same, first := profile.Identity(p.Funcs.Len()), map[profile.Func]int32{}
 	for fn, name := range p.Funcs.Name {
 		if uses[name] == 1 {
 			continue
@@ -94,7 +94,7 @@ func (src *Source) Stacks(used []bool) *Stacks {
 	table := &src.Profile.Stacks
 	count := MarkCallers(table.Prefix, used)
 	s := &Stacks{
-		Profile: src.Profile, source: src, Target: identity(count),
+		Profile: src.Profile, source: src, Target: profile.Identity(count),
 		Origin: make([]int32, 0, count), Row: make([]int32, len(used)),
 	}
 	for stack, isUsed := range used {
@@ -151,7 +151,7 @@ func (s *Stacks) Apply(steps ...Step) (next *Stacks, err error) {
 
 func (s *Stacks) apply(step Step) (*Stacks, error) {
 	op, next := operations()[step.Op], *s
-	p := &pass{prefix: s.Prefix, parent: slices.Clone(s.Prefix), target: identity(len(s.Prefix))}
+	p := &pass{prefix: s.Prefix, parent: slices.Clone(s.Prefix), target: profile.Identity(len(s.Prefix))}
 	if op.onPath != nil {
 		keys, path, err := s.pathKeys(&step)
 		if err != nil {
@@ -221,14 +221,6 @@ func clip(table profile.Table) {
 			*c.Bytes = slices.Clip(*c.Bytes)
 		}
 	}
-}
-
-func identity(n int) []int32 {
-	rows := make([]int32, n)
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	return rows
 }
 
 // lookUp returns the cell of table at each index, and None for None.

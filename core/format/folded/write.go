@@ -97,10 +97,7 @@ func treeOf(p *profile.Profile, tracks []sampled.Track) *tree {
 
 // links returns the first root, and each node's first child and next sibling.
 func (t *tree) links() (root int32, child, sibling []int32) {
-	order := make([]int32, t.nodes.Len())
-	for i := range order {
-		order[i] = int32(i)
-	}
+	order := profile.Identity(t.nodes.Len())
 	slices.SortFunc(order, func(a, b int32) int {
 		if byParent := t.nodes.Prefix[a] - t.nodes.Prefix[b]; byParent != 0 {
 			return int(byParent)

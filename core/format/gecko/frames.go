@@ -29,7 +29,7 @@ func newResolver(b *profile.Builder, p *process) *resolver {
 	r.mappings = profile.ParseEach(p.members.Get("libs"), func(lib profile.Object) mapping {
 		return mapping{address(lib, "start"), address(lib, "end"), address(lib, "offset"), lib, profile.None, profile.None}
 	})
-	slices.SortStableFunc(r.mappings, func(a, b mapping) int { return cmp.Compare(a.start, b.start) })
+	profile.SortStable(r.mappings, func(a, b *mapping) int { return cmp.Compare(a.start, b.start) })
 	return r
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tracefold/tracefold/core/format/sampled"
+	"github.com/tracefold/tracefold/core/profile"
 )
 
 // recordPrefix starts what --show-mmap-events and its like add to the samples.
@@ -81,7 +82,7 @@ type mappings map[string][]mapping
 
 func (all mappings) sort() {
 	for _, list := range all {
-		slices.SortStableFunc(list, func(a, b mapping) int { return cmp.Compare(a.start, b.start) })
+		profile.SortStable(list, func(a, b *mapping) int { return cmp.Compare(a.start, b.start) })
 	}
 }
 

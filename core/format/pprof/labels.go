@@ -79,7 +79,8 @@ func (r *reader) usefulKeys(sets []labelSet) []string {
 			values[key][text] = true
 		}
 	}
-	keys := slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(len(values[a])-len(values[b]), strings.Compare(a, b)) })
+	keys := slices.Sorted(maps.Keys(values))
+	profile.SortStable(keys, func(a, b *string) int { return len(values[*a]) - len(values[*b]) })
 	useful := 0
 	for ; useful < min(len(keys), maxLabelKeys); useful++ {
 		distinct := map[string]bool{}

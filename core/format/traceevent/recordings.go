@@ -5,9 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
-	"github.com/tracefold/tracefold/core/format/v8"
+	v8 "github.com/tracefold/tracefold/core/format/v8"
 	"github.com/tracefold/tracefold/core/profile"
 )
 
@@ -61,7 +60,7 @@ type recording struct {
 // joinPieces reads the pieces in time order. A chunk belongs to the latest
 // profile of its key, or else to the first.
 func (r *reader) joinPieces() (list []*recording, err error) {
-	slices.SortStableFunc(r.sampling.pieces, func(a, b piece) int { return cmp.Compare(a.time, b.time) })
+	profile.SortStable(r.sampling.pieces, func(a, b *piece) int { return cmp.Compare(a.time, b.time) })
 	latest := map[threadID]*recording{}
 	for _, p := range r.sampling.pieces {
 		rec := latest[p.key]

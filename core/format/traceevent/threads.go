@@ -164,7 +164,8 @@ func (ts *threads) first() int64 {
 // active returns the threads that have events, in the order to show them.
 func (ts *threads) active() []*thread {
 	list := slices.DeleteFunc(slices.Clone(ts.list), func(t *thread) bool { return t.first > t.last })
-	slices.SortStableFunc(list, func(a, b *thread) int {
+	profile.SortStable(list, func(x, y **thread) int {
+		a, b := *x, *y
 		p, q := ts.processes[a.pid], ts.processes[b.pid]
 		return cmp.Or(cmp.Compare(p.sortIndex, q.sortIndex), cmp.Compare(p.order, q.order), cmp.Compare(a.sortIndex, b.sortIndex))
 	})

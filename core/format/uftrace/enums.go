@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tracefold/tracefold/core/profile"
 )
 
 type enumerator struct {
@@ -35,7 +37,7 @@ func (e enums) parse(text string) {
 				next++
 			}
 		}
-		slices.SortStableFunc(members, func(a, b enumerator) int { return cmp.Compare(b.value, a.value) })
+		profile.SortStable(members, func(a, b *enumerator) int { return cmp.Compare(b.value, a.value) })
 		e[strings.TrimSpace(name)] = members
 	}
 }

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"iter"
 	"path"
-	"slices"
 	"sort"
 	"strconv"
 	"strings"
+
+	"github.com/tracefold/tracefold/core/profile"
 )
 
 // A module is a program or library. Its files are read when first needed.
@@ -102,7 +103,7 @@ func (r *recording) loadSymbols(m *module) {
 	if stated, _ := strconv.Atoi(header(data, "symbols")); name != "" && (len(data) == 0 || len(rows) < stated && data[len(data)-1] == '\n') {
 		r.dir.notice(name, "is cut off at byte %d; its whole lines are kept", len(data))
 	}
-	slices.SortStableFunc(rows, func(a, b symbol) int { return cmp.Compare(a.address, b.address) })
+	profile.SortStable(rows, func(a, b *symbol) int { return cmp.Compare(a.address, b.address) })
 	for _, row := range rows {
 		last := len(m.symbols) - 1
 		if last >= 0 && m.symbols[last].size == 0 {

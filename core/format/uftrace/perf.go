@@ -6,9 +6,10 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tracefold/tracefold/core/profile"
 )
 
 // The types of perf record that uftrace asks for.
@@ -51,7 +52,7 @@ func (r *recording) readPerf() {
 	}
 	r.checkPerfFiles()
 	for _, t := range r.tasks {
-		slices.SortStableFunc(t.happenings, func(a, b happening) int { return cmp.Compare(a.time, b.time) })
+		profile.SortStable(t.happenings, func(a, b *happening) int { return cmp.Compare(a.time, b.time) })
 	}
 }
 

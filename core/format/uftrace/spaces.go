@@ -2,10 +2,11 @@ package uftrace
 
 import (
 	"cmp"
-	"slices"
 	"sort"
 	"strconv"
 	"strings"
+
+	"github.com/tracefold/tracefold/core/profile"
 )
 
 // An addressSpace is what a process has mapped from one time on.
@@ -88,7 +89,7 @@ func (r *recording) loadMap(p *program) {
 	if r.dir.has(pythonModule + ".sym") {
 		p.mappings = append(p.mappings, mapping{0, pythonEnd, r.module(pythonModule, "")})
 	}
-	slices.SortStableFunc(p.mappings, func(a, b mapping) int { return cmp.Compare(a.start, b.start) })
+	profile.SortStable(p.mappings, func(a, b *mapping) int { return cmp.Compare(a.start, b.start) })
 }
 
 // parseMapLine reads "start-end flags offset device inode path build-id:hex".

@@ -3,7 +3,6 @@ package uftrace
 import (
 	"cmp"
 	"math"
-	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -160,7 +159,7 @@ func (r *recording) readTasks() {
 		}
 	}
 	lines := r.readTaskLines()
-	slices.SortStableFunc(lines, func(a, b taskLine) int { return cmp.Compare(a.time, b.time) })
+	profile.SortStable(lines, func(a, b *taskLine) int { return cmp.Compare(a.time, b.time) })
 	for _, line := range lines {
 		switch line.kind {
 		case "SESS":

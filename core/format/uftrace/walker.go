@@ -290,7 +290,7 @@ func (w *walker) inherit(first *record) {
 	}
 	if !p.parent.forksSorted {
 		p.parent.forksSorted = true
-		slices.SortStableFunc(p.parent.forks, func(a, b forkCall) int { return cmp.Compare(a.time, b.time) })
+		profile.SortStable(p.parent.forks, func(a, b *forkCall) int { return cmp.Compare(a.time, b.time) })
 	}
 	// Other threads of the parent may have forked at nearly the same time.
 	const candidates = 64

@@ -43,7 +43,7 @@ func (l *log) build(symbols []input.File) (*profile.Profile, error) {
 	}
 	plans := make([]plan, len(l.threads))
 	for i, t := range l.threads {
-		slices.SortStableFunc(t.runs, func(a, b run) int { return slices.Compare(a.buffer[:], b.buffer[:]) })
+		profile.SortStable(t.runs, func(a, b *run) int { return slices.Compare(a.buffer[:], b.buffer[:]) })
 		plans[i] = b.plan(t)
 		b.clock.Base = min(b.clock.Base, plans[i].first)
 	}

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/tracefold/tracefold/core/fault"
+	"github.com/tracefold/tracefold/core/profile"
 )
 
 // Frame is one function at an address.
@@ -141,7 +142,7 @@ func (d *Data) Resolve(addresses []uint64) (locations []Location, err error) {
 			}
 		}
 		if len(targets) > 0 {
-			slices.SortFunc(targets, func(a, b target) int { return a.index - b.index })
+			profile.SortStable(targets, func(a, b *target) int { return a.index - b.index })
 			u.resolve(&root, targets, locations)
 		}
 		u.abbrevs = nil // they would add up to more than the pages do
