@@ -30,7 +30,7 @@ func newFixture() fixture {
 }
 
 func (f fixture) frame(name string) int32 {
-	return f.b.Frame(profile.FrameOf(f.b.Func(profile.FuncNamed(f.b.Strings.Intern(name)))))
+	return f.b.Frame(f.b.Label(name))
 }
 
 func (f fixture) finish(t *testing.T, perMs float64) *profile.Profile {

@@ -41,7 +41,7 @@ type Trace struct {
 const recentBits = 16
 
 func recentPlace(prefix, frame int32) uint64 {
-	return (uint64(prefix)<<32 + uint64(frame)) * 0x9e3779b97f4a7c15 >> (64 - recentBits)
+	return (uint64(prefix)<<32 + uint64(frame)) * profile.GoldenRatio >> (64 - recentBits)
 }
 
 // recentPair holds the two latest stacks with one hash.
@@ -100,7 +100,7 @@ const (
 // OffCPUFrame returns the frame named Scheduled or Preempted. Its category is
 // an idle one that holds nothing else.
 func OffCPUFrame(b *profile.Builder, name string) int32 {
-	frame := profile.FrameOf(b.Func(profile.FuncNamed(b.Strings.Intern(name))))
+	frame := b.Label(name)
 	frame.Category, frame.Subcategory = b.Meta.Category("Off CPU", profile.IdleColor), 0
 	return b.Frame(frame)
 }

@@ -81,7 +81,7 @@ func (o *Outline) isOpen(id int32) bool { return int(id) < len(o.open) && o.open
 
 func (o *Outline) force(id int32) {
 	if missing := int(id) + 1 - len(o.open); missing > 0 {
-		o.open = grow(o.open, missing)[:id+1]
+		o.open = profile.Grow(o.open, missing)[:id+1]
 	}
 	if !o.open[id] {
 		o.open[id], o.Opened = true, append(o.Opened, id)

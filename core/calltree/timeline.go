@@ -237,7 +237,7 @@ func (s *sweep) visit(time float64) (next float64) {
 func (s *sweep) visiblePath(node int32) []int32 {
 	first := s.Viewport.FirstDepth
 	count := max(0, min(s.ancestors.Depth(node)+1-first, s.Viewport.Depths))
-	if s.path = grow(s.path[:0], int(count))[:count]; count > 0 {
+	if s.path = profile.Grow(s.path[:0], int(count))[:count]; count > 0 {
 		node = s.ancestors.At(node, first+count-1)
 		for row := count - 1; row >= 0; row-- {
 			s.path[row], node = node, s.paths.Prefix[node]

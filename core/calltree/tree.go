@@ -84,10 +84,10 @@ func (t *Tree) expand(node int32) {
 	place := parent.firstItem
 	if !t.inverted || node == 0 {
 		place = int32(len(t.items))
-		t.items = grow(t.items, len(t.loose))[:len(t.items)+len(t.loose)]
+		t.items = profile.Grow(t.items, len(t.loose))[:len(t.items)+len(t.loose)]
 	}
 	first, offset := int32(len(t.nodes)), parent.offset
-	t.nodes = grow(t.nodes, len(t.groups))
+	t.nodes = profile.Grow(t.nodes, len(t.groups))
 	for _, i := range t.heaviestFirst() {
 		child := &t.groups[i]
 		child.parent, child.Depth, child.offset, child.firstItem = node, parent.Depth+1, offset, place
@@ -107,14 +107,6 @@ func (t *Tree) expand(node int32) {
 	if node == 0 {
 		t.nodes[0].size = offset
 	}
-}
-
-// grow is slices.Grow by doubling.
-func grow[T any](cells []T, n int) []T {
-	if cap(cells)-len(cells) < n {
-		return slices.Grow(cells, max(n, len(cells)))
-	}
-	return cells
 }
 
 // gather puts the items of all a node's children in t.loose.

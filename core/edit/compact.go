@@ -123,7 +123,7 @@ func dropUnusedPages(p *profile.Profile) {
 	editObjects(&p.Extra, "pages", func(page *profile.Object) bool { return used[page.Float(windowKey)] })
 	for _, t := range p.Threads {
 		if windows := t.Extra.Get("usedInnerWindowIDs"); windows != nil {
-			t.Extra.Set("usedInnerWindowIDs", numbersJSON(slices.DeleteFunc(numbers(windows), func(id float64) bool { return !used[id] })))
+			t.Extra.Set("usedInnerWindowIDs", profile.NumbersJSON(slices.DeleteFunc(numbers(windows), func(id float64) bool { return !used[id] })))
 		}
 	}
 }

@@ -14,14 +14,6 @@ import (
 
 func startsWith(value []byte, first byte) bool { return len(value) > 0 && value[0] == first }
 
-func editObject(o *profile.Object, key string, edit func(*profile.Object)) {
-	if value := o.Get(key); startsWith(value, '{') {
-		member := profile.ParseObject(value)
-		edit(&member)
-		o.Set(key, member.JSON())
-	}
-}
-
 // editList replaces each element of an array, or drops it if edit returns nil.
 func editList(o *profile.Object, key string, edit func(i int, element []byte) []byte) {
 	if value := o.Get(key); startsWith(value, '[') {
@@ -53,7 +45,7 @@ func editNumbers(o *profile.Object, change func(float64) float64, keys ...string
 		}
 		editList(o, key, func(_ int, element []byte) []byte {
 			if value := number(element); !math.IsNaN(value) {
-				return numberJSON(change(value))
+				return jsonwrite.AppendFloat(nil, change(value))
 			}
 			return element
 		})
@@ -86,10 +78,6 @@ func numbers(list []byte) (values []float64) {
 	}
 	return values
 }
-
-func numberJSON(value float64) []byte { return jsonwrite.AppendFloat(nil, value) }
-
-func numbersJSON(values []float64) []byte { return profile.ListJSON(values, numberJSON) }
 
 func listJSON(elements [][]byte) []byte {
 	return profile.ListJSON(elements, func(element []byte) []byte { return element })

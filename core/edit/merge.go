@@ -223,7 +223,7 @@ func (m *merger) addThread(in *input, t *profile.Thread) {
 		editNumbers(paused, in.time, "startTime", "endTime")
 		return true
 	})
-	editObject(&t.Extra, "jsTracer", func(events *profile.Object) {
+	t.Extra.Edit("jsTracer", func(events *profile.Object) {
 		editNumbers(events, func(micros float64) float64 { return micros + in.shift*microsPerMilli }, "timestamps")
 	})
 	editNumbers(&t.Extra, in.window, "usedInnerWindowIDs")

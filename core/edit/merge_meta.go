@@ -69,10 +69,7 @@ func (m *merger) noteIntervals(profiles []*profile.Profile) {
 
 // convertCPUDeltas puts CPU use in the unit of the merged profile.
 func (m *merger) convertCPUDeltas(in *input, samples *profile.Samples) {
-	unit := func(meta *profile.Meta) string {
-		return profile.ParseObject(meta.Extra.Get("sampleUnits")).Text("threadCPUDelta")
-	}
-	from, to := unit(&in.Meta), unit(&m.out.Meta)
+	from, to := in.Meta.CPUUnit(), m.out.Meta.CPUUnit()
 	switch {
 	case from == to || len(samples.CPUDelta) == 0:
 	case from == "µs" && to == "ns":
@@ -96,7 +93,7 @@ func (m *merger) addExtras(in *input) {
 	editObjects(&in.Extra, "profilerOverhead", func(overhead *profile.Object) bool {
 		editNumbers(overhead, thread, "mainThreadIndex")
 		renameID(overhead, "pid", in.pids)
-		editObject(overhead, "samples", func(samples *profile.Object) { editNumbers(samples, in.time, "time") })
+		overhead.Edit("samples", func(samples *profile.Object) { editNumbers(samples, in.time, "time") })
 		return true
 	})
 	for _, member := range in.Extra {
@@ -120,7 +117,7 @@ func (m *merger) addExtras(in *input) {
 		for i := range all {
 			all[i] = float64(i)
 		}
-		in.Meta.Extra.Set(visible, numbersJSON(all))
+		in.Meta.Extra.Set(visible, profile.NumbersJSON(all))
 	}
 	editNumbers(&in.Meta.Extra, thread, threadLists[:]...)
 	appendList(meta, threadLists[0], in.Meta.Extra.Get(threadLists[0]))

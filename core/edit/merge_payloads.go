@@ -82,8 +82,7 @@ func (m *merger) planPayloads(in *input, payloadType string) *payloadPlan {
 
 	switch payloadType {
 	case "Network":
-		plan.times = append(plan.times, "domainLookupStart", "domainLookupEnd", "connectStart", "tcpConnectEnd",
-			"secureConnectionStart", "connectEnd", "requestStart", "responseStart", "responseEnd")
+		plan.times = append(plan.times, profile.NetworkTimes...)
 	case "IPC":
 		plan.pids = []string{"otherPid"}
 	}
@@ -149,7 +148,7 @@ func (in *input) rebuildPayload(text []byte, plan *payloadPlan) []byte {
 	for _, key := range plan.tids {
 		renameID(&payload, key, in.tids)
 	}
-	editObject(&payload, "cause", func(cause *profile.Object) {
+	payload.Edit("cause", func(cause *profile.Object) {
 		editNumbers(cause, in.time, "time")
 		renameID(cause, "tid", in.tids)
 	})

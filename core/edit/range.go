@@ -16,7 +16,7 @@ func Range(p *profile.Profile, start, end float64) *profile.Profile {
 	out, markers := withOwnThreads(p), marker.NewIndex(p)
 	for i, t := range out.Threads {
 		for _, samples := range t.SampleTables() {
-			if t.Calls.Len() > 0 && samples.WeightType == profile.WeightTime && len(samples.Weight) > 0 {
+			if t.Lasting(samples) {
 				clipSamples(samples, start, end)
 			} else {
 				samples.Table("").Pick(rowsBetween(samples.Time, start, end))
@@ -24,7 +24,7 @@ func Range(p *profile.Profile, start, end float64) *profile.Profile {
 		}
 		clipCalls(&t.Calls, start, end)
 		t.Markers.Table().Pick(markers.RawRows(i, start, end))
-		editObject(&t.Extra, "jsTracer", func(events *profile.Object) {
+		t.Extra.Edit("jsTracer", func(events *profile.Object) {
 			keepEvents(events, "timestamps", start*microsPerMilli, end*microsPerMilli)
 		})
 	}
@@ -32,7 +32,7 @@ func Range(p *profile.Profile, start, end float64) *profile.Profile {
 		c.Samples.Table().Pick(rowsBetween(c.Samples.Time, start, end))
 	}
 	editObjects(&out.Extra, "profilerOverhead", func(overhead *profile.Object) bool {
-		editObject(overhead, "samples", func(samples *profile.Object) { keepEvents(samples, "time", start, end) })
+		overhead.Edit("samples", func(samples *profile.Object) { keepEvents(samples, "time", start, end) })
 		return true
 	})
 

@@ -43,7 +43,7 @@ func (r *renumbering) table(t profile.Table) {
 		if c.Ref == profile.StringRef && r.to != nil {
 			*c.Ints = mapCells(*c.Ints, r.text)
 		} else if rows != nil {
-			*c.Ints = lookUpCells(*c.Ints, rows)
+			*c.Ints = profile.LookUp(rows, *c.Ints)
 		}
 	}
 }
@@ -60,7 +60,7 @@ func (r *renumbering) thread(t *profile.Thread) {
 
 // mapTracerEvents changes the string indexes of a thread's JS tracer.
 func mapTracerEvents(t *profile.Thread, change func(float64) float64) {
-	editObject(&t.Extra, "jsTracer", func(events *profile.Object) { editNumbers(events, change, "events") })
+	t.Extra.Edit("jsTracer", func(events *profile.Object) { editNumbers(events, change, "events") })
 }
 
 // profile renumbers every column of a profile that has its own threads.
@@ -79,18 +79,6 @@ func mapCells(column []int32, change func(int32) int32) []int32 {
 	for i, cell := range column {
 		if cell != profile.None {
 			cell = change(cell)
-		}
-		changed[i] = cell
-	}
-	return changed
-}
-
-// lookUpCells is mapCells without a call for each cell.
-func lookUpCells(column, rows []int32) []int32 {
-	changed := make([]int32, len(column))
-	for i, cell := range column {
-		if cell != profile.None {
-			cell = rows[cell]
 		}
 		changed[i] = cell
 	}

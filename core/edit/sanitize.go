@@ -118,7 +118,7 @@ func (s *scrubber) fileName(path string) string {
 	if strings.Contains(path, "://") {
 		return s.whole(labelURL, path)
 	}
-	return path[strings.LastIndexAny(path, `/\`)+1:]
+	return profile.BaseName(path)
 }
 
 func (s *scrubber) lib(lib profile.Lib) profile.Lib {

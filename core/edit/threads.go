@@ -52,7 +52,7 @@ func KeepThreads(p *profile.Profile, threads []*profile.Thread) *profile.Profile
 		return thread != profile.None
 	})
 	for _, key := range logs {
-		editObject(&out.Extra, key, func(log *profile.Object) {
+		out.Extra.Edit(key, func(log *profile.Object) {
 			*log = slices.DeleteFunc(*log, func(m profile.Member) bool {
 				_, kept := firstOfProcess[m.Key]
 				return !kept && slices.ContainsFunc(p.Threads, func(t *profile.Thread) bool { return t.PID == m.Key })
@@ -68,7 +68,7 @@ func KeepThreads(p *profile.Profile, threads []*profile.Thread) *profile.Profile
 		}
 		// An empty list would hide every thread; without one, the viewer chooses.
 		if out.Meta.Extra.Set(key, nil); kept != nil {
-			out.Meta.Extra.Set(key, numbersJSON(kept))
+			out.Meta.Extra.Set(key, profile.NumbersJSON(kept))
 		}
 	}
 	return &out

@@ -20,22 +20,19 @@ type finder struct {
 	first, last uint64
 }
 
-const (
-	eachByte = 0x0101010101010101
-	caseBits = 0x20 * eachByte
-)
+const caseBits = 0x20 * profile.EachByte
 
 func newFinder(text string) finder {
 	f := finder{lower: []byte(strings.ToLower(text))}
 	f.isASCII = utf8.RuneCount(f.lower) == len(f.lower)
 	if text != "" {
-		f.first, f.last = uint64(f.lower[0])*eachByte|caseBits, uint64(f.lower[len(f.lower)-1])*eachByte|caseBits
+		f.first, f.last = uint64(f.lower[0])*profile.EachByte|caseBits, uint64(f.lower[len(f.lower)-1])*profile.EachByte|caseBits
 	}
 	return f
 }
 
 func (f *finder) inString(text string) bool {
-	return f.in(unsafe.Slice(unsafe.StringData(text), len(text)))
+	return f.in(profile.AsBytes(text))
 }
 
 func (f *finder) in(text []byte) bool {
@@ -59,14 +56,14 @@ func (f *finder) index(text []byte, from int) int {
 	heads := unsafe.Pointer(unsafe.SliceData(text))
 	tails, first, last := unsafe.Add(heads, len(f.lower)-1), f.first, f.last
 	for i := from; i < places; i += 8 {
-		for i+32 <= places && zeroBytes(misfit(heads, tails, i, first, last))|zeroBytes(misfit(heads, tails, i+8, first, last))|
-			zeroBytes(misfit(heads, tails, i+16, first, last))|zeroBytes(misfit(heads, tails, i+24, first, last)) == 0 {
+		for i+32 <= places && profile.ZeroBytes(misfit(heads, tails, i, first, last))|profile.ZeroBytes(misfit(heads, tails, i+8, first, last))|
+			profile.ZeroBytes(misfit(heads, tails, i+16, first, last))|profile.ZeroBytes(misfit(heads, tails, i+24, first, last)) == 0 {
 			i += 32
 		}
 		if i > places-8 {
 			i = places - 8
 		}
-		for fits := zeroBytes(misfit(heads, tails, i, first, last)); fits != 0; fits &= fits - 1 {
+		for fits := profile.ZeroBytes(misfit(heads, tails, i, first, last)); fits != 0; fits &= fits - 1 {
 			if place := i + bits.TrailingZeros64(fits)>>3; place >= from && f.at(text, place) {
 				return place
 			}
@@ -75,15 +72,10 @@ func (f *finder) index(text []byte, from int) int {
 	return -1
 }
 
-func wordAt(p unsafe.Pointer, i int) uint64 { return *(*uint64)(unsafe.Add(p, i)) }
-
 // misfit has a zero byte for each of eight places where both ends of the text fit.
 func misfit(heads, tails unsafe.Pointer, i int, first, last uint64) uint64 {
-	return ((wordAt(heads, i) | caseBits) ^ first) | ((wordAt(tails, i) | caseBits) ^ last)
+	return ((profile.WordAt(heads, i) | caseBits) ^ first) | ((profile.WordAt(tails, i) | caseBits) ^ last)
 }
-
-// zeroBytes sets the high bit of each zero byte, and maybe of some after one.
-func zeroBytes(w uint64) uint64 { return (w - eachByte) &^ w & (0x80 * eachByte) }
 
 func (f *finder) at(text []byte, place int) bool {
 	for i, wanted := range f.lower {
@@ -161,7 +153,7 @@ func markSpans(spans []profile.TextSpan, blocks [][]bool, cells []verdict, value
 		own := blocks[span.Chunk]
 		// Most payloads take at most eight blocks, which one word holds.
 		if first, last := int(span.Start>>blockBits), int(span.End>>blockBits); last-first < 8 {
-			if wordAt(unsafe.Pointer(&own[first]), 0)<<(uint(7-last+first)*8&63) != 0 {
+			if profile.WordAt(unsafe.Pointer(&own[first]), 0)<<(uint(7-last+first)*8&63) != 0 {
 				cells[i] = value
 			}
 		} else if slices.Contains(own[first:last+1], true) {

@@ -171,14 +171,14 @@ func mayIndex(payload []byte, typeEnd int32, wanted []bool) bool {
 		return true
 	}
 	data, i := unsafe.Pointer(unsafe.SliceData(payload)), 0
-	if wordAt(data, 0) == wordAt(unsafe.Pointer(unsafe.StringData(typeFirst)), 0) {
+	if profile.WordAt(data, 0) == profile.WordAt(unsafe.Pointer(unsafe.StringData(typeFirst)), 0) {
 		i = int(typeEnd)
 	}
 	for ; i < len(payload); i += 8 {
 		if i > last {
 			i = last
 		}
-		for colons := zeroBytes(wordAt(data, i) ^ ':'*eachByte); colons != 0; colons &= colons - 1 {
+		for colons := profile.ZeroBytes(profile.WordAt(data, i) ^ ':'*profile.EachByte); colons != 0; colons &= colons - 1 {
 			start := i + bits.TrailingZeros64(colons)>>3 + 1
 			for start < len(payload) && payload[start] <= ' ' {
 				start++

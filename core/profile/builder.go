@@ -2,7 +2,6 @@ package profile
 
 import (
 	"strconv"
-	"strings"
 )
 
 // Builder adds rows to a profile's shared tables, and gives equal rows one
@@ -47,15 +46,6 @@ func NewBuilder(p *Profile) *Builder {
 	return b
 }
 
-func intern[K comparable](known map[K]int32, key K, add func(K) int32) int32 {
-	index, ok := known[key]
-	if !ok {
-		index = add(key)
-		known[key] = index
-	}
-	return index
-}
-
 // Stack returns the stack that adds frame to prefix, which is None for a root.
 func (b *Builder) Stack(prefix, frame int32) int32 {
 	fresh := int32(len(b.Stacks.Frame))
@@ -67,7 +57,12 @@ func (b *Builder) Stack(prefix, frame int32) int32 {
 }
 
 // Frame returns the index of a frame.
-func (b *Builder) Frame(f Frame) int32 { return intern(b.frames, f, b.Frames.Add) }
+func (b *Builder) Frame(f Frame) int32 {
+	return Remember(b.frames, f, func() int32 { return b.Frames.Add(f) })
+}
+
+// Label returns a frame that has nothing but a name.
+func (b *Builder) Label(name string) Frame { return FrameOf(b.Func(FuncNamed(b.Strings.Intern(name)))) }
 
 // Func returns the index of a function.
 func (b *Builder) Func(f Func) int32 {
@@ -83,11 +78,13 @@ func (b *Builder) knowFunc(f Func, fresh int32) int32 {
 	if f.Source&f.Line&f.Column&f.Location == None && !f.IsJS && !f.RelevantForJS {
 		return b.plainFuncs.Intern(f.Name, f.Resource, fresh)
 	}
-	return intern(b.funcs, f, func(Func) int32 { return fresh })
+	return Remember(b.funcs, f, func() int32 { return fresh })
 }
 
 // Source returns the index of a source.
-func (b *Builder) Source(s Source) int32 { return intern(b.sources, s, b.Sources.Add) }
+func (b *Builder) Source(s Source) int32 {
+	return Remember(b.sources, s, func() int32 { return b.Sources.Add(s) })
+}
 
 // File returns the source with this file name, or None for "".
 func (b *Builder) File(name string) int32 {
@@ -99,7 +96,7 @@ func (b *Builder) File(name string) int32 {
 
 // Lib returns the index of the library with this debug name and Breakpad id.
 func (b *Builder) Lib(lib Lib) int32 {
-	return intern(b.libs, lib.key(), func([2]string) int32 {
+	return Remember(b.libs, lib.key(), func() int32 {
 		b.Libs = append(b.Libs, lib)
 		return int32(len(b.Libs) - 1)
 	})
@@ -107,16 +104,15 @@ func (b *Builder) Lib(lib Lib) int32 {
 
 // LibraryResource returns the resource of the library with this name.
 func (b *Builder) LibraryResource(name string) int32 {
-	return intern(b.libraries, b.Strings.Intern(name), func(name int32) int32 {
-		return b.Resources.Add(name, None, ResourceLibrary)
-	})
+	text := b.Strings.Intern(name)
+	return Remember(b.libraries, text, func() int32 { return b.Resources.Add(text, None, ResourceLibrary) })
 }
 
 // URLResource returns the resource of a script: its origin if it came from the
 // web or an extension, or else the URL itself.
 func (b *Builder) URLResource(script string) int32 {
 	origin, host := originOf(script)
-	return intern(b.origins, origin, func(string) int32 {
+	return Remember(b.origins, origin, func() int32 {
 		if host == "" {
 			return b.Resources.Add(b.Strings.Intern(origin), None, ResourceURL)
 		}
@@ -127,34 +123,9 @@ func (b *Builder) URLResource(script string) int32 {
 // AddExtension makes the scripts under baseURL belong to a browser extension.
 func (b *Builder) AddExtension(baseURL, id, title string) {
 	origin, _ := originOf(baseURL)
-	intern(b.origins, origin, func(string) int32 {
+	Remember(b.origins, origin, func() int32 {
 		return b.Resources.Add(b.Strings.Intern(title), b.Strings.Intern(id), ResourceAddon)
 	})
-}
-
-var defaultPorts = map[string]string{"http": ":80", "https": ":443", "moz-extension": ""}
-
-// originOf returns the script itself and no host unless it is from the web or an
-// extension. It looks only at the scheme and the authority: net/url refuses paths
-// that browsers accept, and would add much to the wasm.
-func originOf(script string) (origin, host string) {
-	scheme, rest, _ := strings.Cut(script, "://")
-	scheme = strings.ToLower(scheme)
-	defaultPort, isWeb := defaultPorts[scheme]
-	if !isWeb {
-		return script, ""
-	}
-	if end := strings.IndexAny(rest, `/\?#`); end >= 0 {
-		rest = rest[:end]
-	}
-	host = strings.ToLower(rest[strings.LastIndexByte(rest, '@')+1:])
-	_, port, _ := strings.Cut(host[strings.LastIndexByte(host, ']')+1:], ":")
-	if host == "" || strings.Trim(port, "0123456789") != "" || strings.ContainsFunc(host, func(c rune) bool { return c <= ' ' }) ||
-		strings.HasPrefix(host, "[") != strings.Contains(host, "]") {
-		return script, ""
-	}
-	host = strings.TrimSuffix(host, defaultPort)
-	return scheme + "://" + host, host
 }
 
 // AddressFrame returns an unsymbolized frame for an address that is relative
@@ -170,14 +141,4 @@ func (b *Builder) AddressFrame(lib int32, address uint64) Frame {
 	frame := FrameOf(b.Func(fn))
 	frame.Lib, frame.Address = lib, float64(address)
 	return frame
-}
-
-// IsAddressName reports whether a function's name is a bare address, as the
-// names of unsymbolized functions are.
-func IsAddressName(name string) bool {
-	digits, ok := strings.CutPrefix(name, "0x")
-	for i := 0; ok && i < len(digits); i++ {
-		ok = digits[i]-'0' < 10 || (digits[i]|0x20)-'a' < 6
-	}
-	return ok && digits != ""
 }

@@ -9,6 +9,14 @@ func Push[T any](column []T, cell T) []T {
 	return append(column, cell)
 }
 
+// Grow is slices.Grow by doubling.
+func Grow[T any](column []T, n int) []T {
+	if cap(column)-len(column) >= n {
+		return column
+	}
+	return append(make([]T, 0, 2*len(column)+n), column...)
+}
+
 // Growing collects a column of unknown and possibly great length in blocks, so
 // that growing it copies nothing. WebAssembly memory never shrinks, and the
 // arrays that append abandons are too small to be used again.

@@ -57,6 +57,11 @@ func (m *Meta) Object() Object {
 	return o
 }
 
+// CPUUnit returns the unit of Samples.CPUDelta, such as "µs" or "ns".
+func (m *Meta) CPUUnit() string {
+	return ParseObject(m.Extra.Get("sampleUnits")).Text("threadCPUDelta")
+}
+
 // DefaultColor marks the category of frames that have no other.
 const DefaultColor = "grey"
 

@@ -200,3 +200,17 @@ func parseTexts(list []byte) (texts []string) {
 	}
 	return texts
 }
+
+// Edit changes the object in one member, if there is one.
+func (o *Object) Edit(key string, change func(*Object)) {
+	if value := o.Get(key); bytes.HasPrefix(value, []byte("{")) {
+		inner := ParseObject(value)
+		change(&inner)
+		o.Set(key, inner.JSON())
+	}
+}
+
+// NumbersJSON returns an array of numbers, with null for NaN.
+func NumbersJSON(numbers []float64) []byte {
+	return ListJSON(numbers, func(number float64) []byte { return jsonwrite.AppendFloat(nil, number) })
+}

@@ -54,9 +54,19 @@ func (x *PairIndex) Reserve(n int) {
 }
 
 func (x *PairIndex) slotOf(a, b int32) *pairSlot {
-	for i := (uint64(a)*goldenRatio + uint64(b)) * goldenRatio >> 32; ; i++ {
+	for i := (uint64(a)*GoldenRatio + uint64(b)) * GoldenRatio >> 32; ; i++ {
 		if slot := &x.slots[i&uint64(len(x.slots)-1)]; slot.entry == 0 || (slot.a == a && slot.b == b) {
 			return slot
 		}
 	}
+}
+
+// Remember returns the value of a key in a map, which it creates if need be.
+func Remember[K comparable, V any](known map[K]V, key K, create func() V) V {
+	value, ok := known[key]
+	if !ok {
+		value = create()
+		known[key] = value
+	}
+	return value
 }

@@ -14,6 +14,12 @@ import (
 // AppendPayload is much faster on these.
 const CauseEnd = `"stack":null}}`
 
+// NetworkTimes are the members of a Network payload that time the phases of its request.
+var NetworkTimes = []string{
+	"domainLookupStart", "domainLookupEnd", "connectStart", "tcpConnectEnd", "secureConnectionStart",
+	"connectEnd", "requestStart", "responseStart", "responseEnd",
+}
+
 // AppendPayload appends a marker's payload as the processed format writes it,
 // with its cause stack in place.
 func (p *Profile) AppendPayload(dst []byte, payload, cause int32) []byte {

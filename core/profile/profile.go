@@ -6,7 +6,10 @@
 // pointers, so the collector has nothing to trace.
 package profile
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Version is the processed format version that the model mirrors.
 const Version = 70
@@ -102,6 +105,12 @@ func (t *Thread) SampleTables() [3]*Samples {
 	return [3]*Samples{&t.Samples, &t.JSAllocations, &t.NativeAllocations}
 }
 
+// Lasting reports whether each sample in one of the thread's tables lasts as long
+// as its weight, so that a range cuts it rather than keeping or dropping it.
+func (t *Thread) Lasting(samples *Samples) bool {
+	return t.Calls.Len() > 0 && samples.WeightType == WeightTime && len(samples.Weight) > 0
+}
+
 // Counter is a value of one process that changes over time.
 type Counter struct {
 	Name, Category, Description, PID string
@@ -177,3 +186,20 @@ func (t *Thread) Span() (start, end float64) {
 // RoundTime rounds milliseconds to whole nanoseconds, the precision of the
 // format. Sums of times pick up noise that would be slow and long to write.
 func RoundTime(ms float64) float64 { return math.Floor(ms*1e6+0.5) / 1e6 }
+
+// OriginOf returns the index of the thread that t is, or is a changed copy of,
+// or None.
+func (p *Profile) OriginOf(t *Thread) int {
+	if i := slices.Index(p.Threads, t); i != None {
+		return i
+	}
+	return slices.IndexFunc(p.Threads, func(own *Thread) bool {
+		return own.TID == t.TID && own.PID == t.PID && own.Name == t.Name && own.RegisterTime == t.RegisterTime
+	})
+}
+
+// Overlaps reports whether an event that lasts from first to last is in the
+// range that includes start and excludes end. An event may have no length.
+func Overlaps(first, last, start, end float64) bool {
+	return first < end && (last > start || first >= start) && start < end
+}

@@ -116,3 +116,28 @@ func (t Table) SortBy(keys []float64) {
 		t.Pick(order)
 	}
 }
+
+// LookUp returns the cell of table at each index, and None for None.
+func LookUp(table, indexes []int32) []int32 {
+	cells := make([]int32, len(indexes))
+	for i, index := range indexes {
+		if cells[i] = None; index != None {
+			cells[i] = table[index]
+		}
+	}
+	return cells
+}
+
+// Clip makes the next append to a copied table leave the original alone.
+func (t Table) Clip() {
+	for _, c := range t.Columns {
+		switch {
+		case c.Ints != nil:
+			*c.Ints = slices.Clip(*c.Ints)
+		case c.Floats != nil:
+			*c.Floats = slices.Clip(*c.Floats)
+		default:
+			*c.Bytes = slices.Clip(*c.Bytes)
+		}
+	}
+}

@@ -1,9 +1,9 @@
 package profile
 
 import (
-	"iter"
-	"math/bits"
-	"unsafe"
+	"slices"
+
+	"github.com/tracefold/tracefold/core/jsonscan"
 )
 
 const (
@@ -65,122 +65,58 @@ func (t *Texts) Truncate(n int) {
 	}
 }
 
-// Strings is the shared string table. Intern gives equal strings one index.
-// Add does not, so only marker payloads may refer to its results;
-// every string column holds interned indexes, which compare as their texts do.
-type Strings struct {
-	Texts
-	slots []stringSlot
-	used  int
-}
-
-type stringSlot struct {
-	hash  uint32
-	entry int32 // the index plus 1, or 0 if the slot is free
-}
-
-// Intern returns the index of text, which it adds if need be.
-func (s *Strings) Intern(text string) int32 {
-	return s.InternBytes(unsafe.Slice(unsafe.StringData(text), len(text)))
-}
-
-// InternBytes is Intern for bytes, which it copies.
-func (s *Strings) InternBytes(text []byte) int32 {
-	if 2*s.used >= len(s.slots) {
-		s.rehash()
+// Pick returns a list of the given texts that shares their bytes with t.
+// Adding to either list leaves the other as it is.
+func (t *Texts) Pick(rows []int32) *Texts {
+	picked := &Texts{chunks: slices.Clone(t.chunks), spans: t.spans}
+	if last := len(t.chunks) - 1; last >= 0 {
+		picked.chunks[last] = slices.Clip(t.chunks[last])
 	}
-	hash := hashText(text)
-	slot := s.slotOf(AsString(text), hash)
-	if slot.entry == 0 {
-		*slot = stringSlot{hash, s.Add(text) + 1}
-		s.used++
-	}
-	return slot.entry - 1
+	pick(&picked.spans, rows)
+	return picked
 }
 
-// Find returns the index of an interned text, or None.
-func (s *Strings) Find(text string) int32 {
-	if s.used == 0 {
-		return None
-	}
-	return s.slotOf(text, hashText(unsafe.Slice(unsafe.StringData(text), len(text)))).entry - 1
+// Replace changes one text of a list that no profile uses yet.
+func (t *Texts) Replace(i int32, text []byte) {
+	added := t.Add(text)
+	t.spans[i], t.spans = t.spans[added], t.spans[:added]
 }
 
-// All returns the texts that a column of string indexes refers to.
-func (s *Strings) All(column []int32) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for _, i := range column {
-			if i != None && !yield(s.Get(i)) {
-				return
-			}
+// Store copies bytes into the list's storage without making them a text.
+func (t *Texts) Store(text []byte) TextSpan {
+	added := t.Add(text)
+	span := t.spans[added]
+	t.spans = t.spans[:added]
+	return span
+}
+
+// Adopt is Store for bytes that the caller gives up, and copies nothing.
+func (t *Texts) Adopt(text []byte) TextSpan {
+	n := len(t.chunks)
+	t.chunks = append(t.chunks, slices.Clip(text))
+	// Add fills the last chunk, so the room that was left moves behind the new one.
+	if n > 0 {
+		open := t.chunks[n-1]
+		t.chunks[n-1], t.chunks = slices.Clip(open), append(t.chunks, open[len(open):])
+	}
+	return TextSpan{uint32(n), 0, uint32(len(text))}
+}
+
+// AddParts makes texts of parts of what was stored. It sets each of indexes to
+// that of a part, or to None if the part has no length.
+func (t *Texts) AddParts(stored TextSpan, parts []jsonscan.Flat, indexes []int32) {
+	n := len(t.spans)
+	if cap(t.spans)-n < len(parts) {
+		t.spans = append(make([]TextSpan, 0, 2*n+len(parts)), t.spans...)
+	}
+	spans := t.spans[:n+len(parts)]
+	for i := range parts {
+		indexes[i] = None
+		if part := &parts[i]; part.End > 0 {
+			spans[n] = TextSpan{stored.Chunk, stored.Start + uint32(part.Start), stored.Start + uint32(part.End)}
+			indexes[i] = int32(n)
+			n++
 		}
 	}
-}
-
-func (s *Strings) slotOf(text string, hash uint32) *stringSlot {
-	for i, mask := hash, uint32(len(s.slots)-1); ; i++ {
-		slot := &s.slots[i&mask]
-		if slot.entry == 0 || (slot.hash == hash && SameText(s.Get(slot.entry-1), text)) {
-			return slot
-		}
-	}
-}
-
-func (s *Strings) rehash() {
-	old := s.slots
-	s.slots = make([]stringSlot, max(256, 2*len(old)))
-	mask := uint32(len(s.slots) - 1)
-	for _, slot := range old {
-		if slot.entry == 0 {
-			continue
-		}
-		i := slot.hash
-		for s.slots[i&mask].entry != 0 {
-			i++
-		}
-		s.slots[i&mask] = slot
-	}
-}
-
-// AsString returns text without copying it. The result lasts as long as text stays as it is.
-func AsString(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
-
-func wordOf(text string, i int) uint64 {
-	return *(*uint64)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), i))
-}
-
-// SameText is a == b. Go's WebAssembly runtime compares one byte at a time;
-// this compares eight.
-func SameText(a, b string) bool {
-	if len(a) < 8 || len(a) != len(b) {
-		return a == b
-	}
-	last := len(a) - 8
-	for i := 0; i < last; i += 8 {
-		if wordOf(a, i) != wordOf(b, i) {
-			return false
-		}
-	}
-	return wordOf(a, last) == wordOf(b, last)
-}
-
-// goldenRatio spreads the bits of a key when it multiplies them.
-const goldenRatio = 0x9e3779b97f4a7c15
-
-// hashText stands in for the runtime's hash, which needs 128-bit products that
-// WebAssembly has to emulate.
-func hashText(text []byte) uint32 {
-	hash := uint64(len(text))
-	if last := len(text) - 8; last >= 0 {
-		for i := 0; i < last; i += 8 {
-			hash = bits.RotateLeft64((hash^wordOf(AsString(text), i))*goldenRatio, 29)
-		}
-		hash ^= wordOf(AsString(text), last)
-	} else {
-		for _, c := range text {
-			hash = hash<<8 | uint64(c)
-		}
-	}
-	hash *= goldenRatio
-	return uint32((hash ^ hash>>32) * goldenRatio >> 32)
+	t.spans = spans[:n]
 }

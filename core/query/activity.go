@@ -83,7 +83,7 @@ func (s *Session) meter(thread int32) *meter {
 }
 
 func (s *Session) findCPUPerMs() (most float64) {
-	switch profile.ParseObject(s.p.Meta.Extra.Get("sampleUnits")).Text("threadCPUDelta") {
+	switch s.p.Meta.CPUUnit() {
 	case "µs":
 		return 1e3
 	case "ns":

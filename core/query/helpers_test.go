@@ -110,7 +110,7 @@ func traced(events string) *profile.Profile {
 		if event == ")" {
 			thread.Exit(int64(i))
 		} else {
-			thread.Enter(b.Frame(profile.FrameOf(b.Func(profile.FuncNamed(b.Strings.Intern(event))))), int64(i))
+			thread.Enter(b.Frame(b.Label(event)), int64(i))
 		}
 	}
 	trace.Finish(calls.Clock{PerMs: 1})

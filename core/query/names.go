@@ -3,6 +3,8 @@ package query
 import (
 	"slices"
 	"strings"
+
+	"github.com/tracefold/tracefold/core/symbolize/demangle"
 )
 
 // shortName returns a C++ or Rust name without its template arguments,
@@ -116,7 +118,7 @@ func plainName(name string) string {
 
 func withoutSuffix(name string) string {
 	const rustHash = len("::h0123456789abcdef")
-	if at := len(name) - rustHash; at > 0 && strings.HasPrefix(name[at:], "::h") && strings.Trim(name[at+3:], "0123456789abcdef") == "" {
+	if at := len(name) - rustHash; at > 0 && strings.HasPrefix(name[at:], "::") && demangle.IsRustHash(name[at+2:]) {
 		return name[:at]
 	}
 	// Demanglers put a suffix in brackets.

@@ -56,7 +56,7 @@ func (c *cover) excess() (excess float64) {
 func (s *Session) eachCounted(c *choice, stacks *transform.Stacks, thread int32, visit func(start, weight float64, idle bool)) {
 	t, idle := s.p.Threads[thread], idleCategories(s.p)
 	samples := samplesOf(t, c.table, c.span.End)
-	c.times(thread).Pieces(samples, transform.Lasting(t, samples), func(piece transform.Piece) {
+	c.times(thread).Pieces(samples, t.Lasting(samples), func(piece transform.Piece) {
 		for i := piece.From; i < piece.To; i++ {
 			if samples.Stack[i] == none {
 				continue

@@ -12,7 +12,7 @@ func TestTwinThreadsCountTheirTimeOnce(t *testing.T) {
 	p := traced("task x ) y ) )")
 	b, twin := profile.NewBuilder(p), profile.NewThread("main (JavaScript)", "1", "1-js")
 	stack := func(name string) int32 {
-		return b.Stack(none, b.Frame(profile.FrameOf(b.Func(profile.FuncNamed(b.Strings.Intern(name))))))
+		return b.Stack(none, b.Frame(b.Label(name)))
 	}
 	twin.Samples = profile.Samples{
 		Time: []float64{2, 4}, Stack: []int32{stack("js"), stack("wait")}, Weight: []float64{2, 4}, WeightType: profile.WeightTime,

@@ -143,7 +143,7 @@ const maxLate = 4
 // sampledTimes returns the times that a thread's samples tell about.
 func (s *Session) sampledTimes(t *profile.Thread, samples *profile.Samples) (times transform.Times) {
 	from := 0
-	if transform.Lasting(t, samples) {
+	if t.Lasting(samples) {
 		from = samples.Len() - 1
 	}
 	for first, i := 0, from; i < samples.Len(); i++ {
@@ -153,4 +153,26 @@ func (s *Session) sampledTimes(t *profile.Thread, samples *profile.Samples) (tim
 		}
 	}
 	return times
+}
+
+// recorded returns View.Recorded. Firefox reports markers that began long
+// before the profiler did, and a chart that began with them would be empty
+// but for its end.
+func (s *Session) recorded() []float64 {
+	origin, last := s.span()
+	start, end := s.p.Meta.Extra.Float("profilingStartTime"), s.p.Meta.Extra.Float("profilingEndTime")
+	if !(start < end) {
+		return nil
+	}
+	for _, t := range s.p.Threads {
+		for _, samples := range t.SampleTables() {
+			if i := samples.Len() - 1; i >= 0 {
+				start, end = min(start, samples.Time[0]), max(end, samples.Time[i]+s.length(samples, i))
+			}
+		}
+	}
+	if (start <= origin && end >= last) || end <= origin || start >= last {
+		return nil
+	}
+	return []float64{profile.RoundTime(max(start, origin) - origin), profile.RoundTime(end - origin)}
 }

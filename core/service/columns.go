@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"math"
 	"slices"
-	"unsafe"
 
 	"github.com/tracefold/tracefold/core/format/processed"
 	"github.com/tracefold/tracefold/core/jsonwrite"
@@ -54,9 +53,9 @@ func (b *bulk) column(w *jsonwrite.Writer, _ string, c *profile.Column) bool {
 	case c.Is(profile.Inline):
 		return false
 	case c.Ints != nil:
-		kind, data = "i32", memoryOf(*c.Ints)
+		kind, data = "i32", profile.MemoryOf(*c.Ints)
 	case c.Floats != nil:
-		kind, data = "f64", memoryOf(*c.Floats)
+		kind, data = "f64", profile.MemoryOf(*c.Floats)
 	default:
 		kind, data = "u8", *c.Bytes
 	}
@@ -71,14 +70,9 @@ func (b *bulk) column(w *jsonwrite.Writer, _ string, c *profile.Column) bool {
 }
 
 func (b *bulk) texts(t *profile.Texts) []int {
-	places := []int{b.add(memoryOf(t.Spans()))}
+	places := []int{b.add(profile.MemoryOf(t.Spans()))}
 	for _, chunk := range t.Chunks() {
 		places = append(places, b.add(chunk))
 	}
 	return places
-}
-
-func memoryOf[T int32 | float64 | profile.TextSpan](cells []T) []byte {
-	var cell T
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(cells))), len(cells)*int(unsafe.Sizeof(cell)))
 }

@@ -207,7 +207,7 @@ func (a *attachment) sourcesOf(m *module) (sources []*source, err error) {
 	}
 	// A debug file without a build id has no code to derive an id from.
 	for i := range a.sources {
-		if s := &a.sources[i]; !s.known() && baseName(s.file.Name) == m.link.name && !slices.Contains(sources, s) {
+		if s := &a.sources[i]; !s.known() && profile.BaseName(s.file.Name) == m.link.name && !slices.Contains(sources, s) {
 			sum := crc32.NewIEEE()
 			if _, err := io.CopyBuffer(sum, s.file.Open(), make([]byte, 1<<20)); err != nil {
 				return nil, fault.InFile(err, s.file.Name)
@@ -280,7 +280,7 @@ func (a *attachment) resolveJIT() error {
 				return nil
 			}
 		}
-		name := baseName(cmp.Or(s.name, s.file.Name))
+		name := profile.BaseName(cmp.Or(s.name, s.file.Name))
 		pid := strings.TrimSuffix(strings.TrimPrefix(name, "perf-"), ".map")
 		if !slices.ContainsFunc(a.profile.Threads, func(t *profile.Thread) bool { return t.PID == pid }) {
 			pid = ""

@@ -47,13 +47,8 @@ type symbolKey struct {
 func rewrite(old *profile.Profile, modules []module) *profile.Profile {
 	p := *old
 	p.Stacks, p.Frames, p.Funcs, p.Symbols = profile.StackTable{}, profile.FrameTable{}, profile.FuncTable{}, profile.SymbolTable{}
-	for _, c := range slices.Concat(p.Resources.Table().Columns, p.Sources.Table().Columns) {
-		if c.Ints != nil {
-			*c.Ints = slices.Clip(*c.Ints)
-		} else {
-			*c.Bytes = slices.Clip(*c.Bytes)
-		}
-	}
+	p.Resources.Table().Clip()
+	p.Sources.Table().Clip()
 	r := rewriter{
 		old: old, new: profile.NewBuilder(&p), modules: modules, called: calledFrames(old),
 		stacks: make([]int32, old.Stacks.Len()), funcs: make([]int32, old.Funcs.Len()), symbols: make([]int32, old.Symbols.Len()),
@@ -268,19 +263,10 @@ func (r *rewriter) file(name string) int32 {
 }
 
 func (r *rewriter) nativeSymbol(key symbolKey, size float64) int32 {
-	return remember(r.symbolIndex, key, func() int32 { return r.new.Symbols.Add(key.lib, key.name, key.start, size) })
+	return profile.Remember(r.symbolIndex, key, func() int32 { return r.new.Symbols.Add(key.lib, key.name, key.start, size) })
 }
 
-func remember[K comparable, V any](known map[K]V, key K, create func() V) V {
-	value, ok := known[key]
-	if !ok {
-		value = create()
-		known[key] = value
-	}
-	return value
-}
-
-// textCache is remember for long texts, which Go's maps hash slowly in WebAssembly.
+// textCache is profile.Remember for long texts, which Go's maps hash slowly in WebAssembly.
 type textCache struct {
 	keys   profile.Strings
 	values []int32

@@ -98,19 +98,16 @@ func (id identity) String() string {
 	return "none"
 }
 
-// baseName returns the last part of a path of any system.
-func baseName(name string) string { return name[strings.LastIndexAny(name, `/\`)+1:] }
-
 // isNamed reports whether a file has the name of a module or of its debug file.
 func (m *module) isNamed(file string) bool {
-	name := baseName(file)
+	name := profile.BaseName(file)
 	stem := name
 	switch ending := path.Ext(name); ending {
 	case ".debug", ".dbg", ".dwarf", ".sym", ".stripped", ".unstripped":
 		stem = strings.TrimSuffix(name, ending)
 	}
 	for _, own := range []string{m.Name, m.DebugName, m.Path} {
-		if own = baseName(own); own != "" && (own == name || own == stem) {
+		if own = profile.BaseName(own); own != "" && (own == name || own == stem) {
 			return true
 		}
 	}

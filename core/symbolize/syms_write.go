@@ -95,7 +95,7 @@ func (w *symsWriter) module(m *module) (o profile.Object) {
 	for i, symbol := range m.symbols {
 		if symbol != nil {
 			entry := w.symbol(symbol, m.address(i))
-			known = appendNumbers(known, m.address(i), uint64(remember(entries, string(entry), func() int {
+			known = appendNumbers(known, m.address(i), uint64(profile.Remember(entries, string(entry), func() int {
 				table = append(separate(table), entry...)
 				return len(entries)
 			})))

@@ -7,15 +7,14 @@ import (
 )
 
 // Rewrite returns p after the steps. It must have the source's shared tables,
-// and the stacks must hold all that its threads refer to.
-// A sample that a step drops keeps its row,
-// without a stack, since its time and CPU use still tell about its neighbours.
-// The threads are changed in place, but none of their columns.
+// and the stacks must hold all that its threads refer to. A sample that a step
+// drops keeps its row, without a stack, since its time and CPU use still tell
+// about its neighbours. The threads are changed in place, but none of their columns.
 func (s *Stacks) Rewrite(p *profile.Profile) *profile.Profile {
 	out, threads := *p, p.Threads
 	out.Strings, out.Funcs = s.Profile.Strings, s.Profile.Funcs
 	stackOf := s.rewriteTables(&out)
-	moved := lookUp(stackOf, lookUp(s.Target, s.Row))
+	moved := profile.LookUp(stackOf, profile.LookUp(s.Target, s.Row))
 
 	// Calls survive as they do in a view of the same threads.
 	before := Weights{Self: make([]float64, len(s.Prefix))}
@@ -35,10 +34,10 @@ func (s *Stacks) Rewrite(p *profile.Profile) *profile.Profile {
 
 	for _, t := range threads {
 		for _, samples := range t.SampleTables() {
-			samples.Stack = lookUp(moved, samples.Stack)
+			samples.Stack = profile.LookUp(moved, samples.Stack)
 		}
-		t.Markers.Cause = lookUp(moved, t.Markers.Cause)
-		if t.Calls.Stack = lookUp(called, t.Calls.Stack); slices.Contains(t.Calls.Stack, none) {
+		t.Markers.Cause = profile.LookUp(moved, t.Markers.Cause)
+		if t.Calls.Stack = profile.LookUp(called, t.Calls.Stack); slices.Contains(t.Calls.Stack, none) {
 			rows := make([]int32, 0, t.Calls.Len())
 			for i, stack := range t.Calls.Stack {
 				if stack != none {
@@ -56,7 +55,7 @@ func (s *Stacks) Rewrite(p *profile.Profile) *profile.Profile {
 func (s *Stacks) rewriteTables(out *profile.Profile) []int32 {
 	old := s.source.Profile
 	out.Stacks = profile.StackTable{}
-	clip(out.Frames.Table())
+	out.Frames.Table().Clip()
 	b := profile.NewBuilder(out)
 
 	alive := make([]bool, len(s.Prefix))
@@ -96,7 +95,7 @@ func (s *Stacks) rewriteTables(out *profile.Profile) []int32 {
 // drops the calls that are. The thread is changed, but none of its columns.
 func KeepTimes(t *profile.Thread, times Times) {
 	for _, samples := range t.SampleTables() {
-		if Lasting(t, samples) {
+		if t.Lasting(samples) {
 			cutSamples(samples, times)
 			continue
 		}

@@ -127,7 +127,7 @@ func (s *Stacks) pathKeys(step *Step) (keys, path []int32, err error) {
 		for _, name := range step.Path {
 			path = append(path, s.Profile.Strings.Find(name))
 		}
-		return lookUp(s.Profile.Funcs.Name, s.Func), path, nil
+		return profile.LookUp(s.Profile.Funcs.Name, s.Func), path, nil
 	}
 	path = make([]int32, len(step.Funcs))
 	for i, fn := range step.Funcs {

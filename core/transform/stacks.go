@@ -103,7 +103,7 @@ func (src *Source) Stacks(used []bool) *Stacks {
 			s.Row[stack], s.Origin = int32(len(s.Origin)), append(s.Origin, int32(stack))
 		}
 	}
-	s.Prefix, s.Func, s.Category = make([]int32, count), make([]int32, count), lookUp(src.Category, s.Origin)
+	s.Prefix, s.Func, s.Category = make([]int32, count), make([]int32, count), profile.LookUp(src.Category, s.Origin)
 	for row, stack := range s.Origin {
 		s.Func[row] = src.sameFunc[src.Profile.Frames.Func[table.Frame[stack]]]
 		if s.Prefix[row] = table.Prefix[stack]; s.Prefix[row] != none {
@@ -176,7 +176,7 @@ func (s *Stacks) apply(step Step) (*Stacks, error) {
 			next.rename(match, &step)
 		}
 	}
-	next.Prefix, next.Target = p.parent, lookUp(p.target, s.Target)
+	next.Prefix, next.Target = p.parent, profile.LookUp(p.target, s.Target)
 	return &next, nil
 }
 
@@ -198,7 +198,7 @@ func (s *Stacks) rename(match []bool, step *Step) {
 		fn++
 	}
 	if int(fn) == p.Funcs.Len() {
-		clip(p.Funcs.Table())
+		p.Funcs.Table().Clip()
 		p.Funcs.Add(made)
 	}
 	s.Profile, s.Func = &p, slices.Clone(s.Func)
@@ -207,29 +207,4 @@ func (s *Stacks) rename(match []bool, step *Step) {
 			s.Func[row] = fn
 		}
 	}
-}
-
-// clip makes the next append to a copied table leave the original alone.
-func clip(table profile.Table) {
-	for _, c := range table.Columns {
-		switch {
-		case c.Ints != nil:
-			*c.Ints = slices.Clip(*c.Ints)
-		case c.Floats != nil:
-			*c.Floats = slices.Clip(*c.Floats)
-		default:
-			*c.Bytes = slices.Clip(*c.Bytes)
-		}
-	}
-}
-
-// lookUp returns the cell of table at each index, and None for None.
-func lookUp(table, indexes []int32) []int32 {
-	cells := make([]int32, len(indexes))
-	for i, index := range indexes {
-		if cells[i] = none; index != none {
-			cells[i] = table[index]
-		}
-	}
-	return cells
 }

@@ -64,12 +64,6 @@ func (t Times) From(time float64) Times {
 	return t[sort.Search(len(t), func(i int) bool { return t[i].End > time }):]
 }
 
-// Lasting reports whether each of a thread's samples lasts as long as its
-// weight, so that a time filter cuts it rather than keeping or dropping it.
-func Lasting(t *profile.Thread, samples *profile.Samples) bool {
-	return t.Calls.Len() > 0 && samples.WeightType == profile.WeightTime && len(samples.Weight) > 0
-}
-
 // Piece is the samples From up to To, whole, or else one sample cut to Cut.
 type Piece struct {
 	From, To int

@@ -13,7 +13,7 @@ type Weights struct {
 // Weigh adds a thread's samples in some times to w, by the rows that they
 // began at, and its calls too if it is those samples that it traced.
 func (s *Stacks) Weigh(w *Weights, t *profile.Thread, samples *profile.Samples, times Times) {
-	lasting := Lasting(t, samples)
+	lasting := t.Lasting(samples)
 	times.Pieces(samples, lasting, func(piece Piece) {
 		stacks := samples.Stack[piece.From:piece.To]
 		switch {

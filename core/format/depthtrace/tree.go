@@ -100,7 +100,7 @@ func (t *tree) endFrame() { t.endCalls(math.MinInt64) }
 
 func (t *tree) frame(text int32) int32 {
 	if t.frames[text] == profile.None {
-		t.frames[text] = t.b.Frame(profile.FrameOf(t.b.Func(profile.FuncNamed(t.b.Strings.Intern(t.texts[text])))))
+		t.frames[text] = t.b.Frame(t.b.Label(t.texts[text]))
 	}
 	return t.frames[text]
 }

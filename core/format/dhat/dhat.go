@@ -169,7 +169,7 @@ func (r *reader) frame(text string) profile.Frame {
 	digits, name, found := strings.Cut(text, ": ")
 	address, err := strconv.ParseUint(digits, 0, 64)
 	if !found || err != nil {
-		return sampled.Label(r.Builder, text)
+		return r.Label(text)
 	}
 	var binary, source string
 	if open := strings.LastIndex(name, " (in /"); open >= 0 && strings.HasSuffix(name, ")") {
@@ -177,7 +177,7 @@ func (r *reader) frame(text string) profile.Frame {
 	} else if open := strings.LastIndex(name, " ("); open >= 0 && strings.HasSuffix(name, ")") {
 		if inner := name[open+2 : len(name)-1]; strings.HasPrefix(inner, "in ") {
 			name, binary = name[:open], inner[len("in "):]
-		} else if _, number := cutNumber(inner); number != profile.None {
+		} else if _, _, hasLine := profile.CutNumber(inner, ':'); hasLine {
 			name, source = name[:open], inner
 		}
 	}
@@ -186,9 +186,9 @@ func (r *reader) frame(text string) profile.Frame {
 	if name == "???" {
 		return r.At(m, profile.None, address)
 	}
-	source, line := cutNumber(source)
+	source, line, _ := profile.CutNumber(source, ':')
 	column := int32(0)
-	if file, number := cutNumber(source); number != profile.None {
+	if file, number, ok := profile.CutNumber(source, ':'); ok {
 		source, line, column = file, number, line
 	}
 	fn := r.Function(m, name)
@@ -203,13 +203,4 @@ func (r *reader) frame(text string) profile.Frame {
 		frame.Column = column
 	}
 	return frame
-}
-
-// cutNumber takes ":NUMBER" off the end, or returns None.
-func cutNumber(text string) (string, int32) {
-	colon := strings.LastIndexByte(text, ':')
-	if number, err := strconv.ParseUint(text[colon+1:], 10, 31); colon >= 0 && err == nil {
-		return text[:colon], int32(number)
-	}
-	return text, profile.None
 }

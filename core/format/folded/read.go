@@ -116,13 +116,13 @@ func (r *reader) stack(text []byte) int32 {
 		// The likeliest callee is the first that the stack had, and needs no search.
 		if next := int(stack + 1); next < r.Stacks.Len() && r.Stacks.Prefix[next] == stack {
 			name := r.Strings.Get(r.Stacks.Frame[next])
-			if end := start + len(name); end < len(text) && text[end] == ';' && profile.SameText(name, sampled.View(text[start:end])) {
+			if end := start + len(name); end < len(text) && text[end] == ';' && profile.SameText(name, profile.AsString(text[start:end])) {
 				stack, start = stack+1, end+1
 				continue
 			}
 		}
 		end := start + sampled.Index(text[start:], ';')
-		name := r.Strings.Intern(cmp.Or(sampled.View(text[start:end]), sampled.Unknown))
+		name := r.Strings.Intern(cmp.Or(profile.AsString(text[start:end]), sampled.Unknown))
 		if int(name) == r.Frames.Len() {
 			r.addFrame(name)
 		}

@@ -131,7 +131,7 @@ func WantNotices(t testing.TB, p *profile.Profile, phrases ...string) {
 func WithNames(names ...string) *profile.Profile {
 	b, stack := profile.NewBuilder(profiletest.FromStacks("")), int32(profile.None)
 	for _, name := range names {
-		stack = b.Stack(stack, b.Frame(profile.FrameOf(b.Func(profile.FuncNamed(b.Strings.Intern(name))))))
+		stack = b.Stack(stack, b.Frame(b.Label(name)))
 	}
 	b.Threads[0].Samples.Stack[0] = stack
 	return b.Profile

@@ -43,11 +43,7 @@ type kind struct {
 
 var (
 	payloadTimes = []string{"startTime", "endTime"}
-	networkTimes = []string{
-		"domainLookupStart", "domainLookupEnd", "connectStart", "tcpConnectEnd", "secureConnectionStart",
-		"connectEnd", "requestStart", "responseStart", "responseEnd",
-	}
-	ipcFields = []string{"type", "startTime", "endTime", "messageType", "messageSeqno", "side", "direction", "phase", "sync", "threadId"}
+	ipcFields    = []string{"type", "startTime", "endTime", "messageType", "messageSeqno", "side", "direction", "phase", "sync", "threadId"}
 )
 
 // add adds rules. For each key, the first one counts.
@@ -98,7 +94,7 @@ func (m *markerReader) newKind(quoted string, index int32) *kind {
 	if m.process.shift != 0 {
 		k.add(shiftTime, payloadTimes...)
 		if name == "Network" {
-			k.add(shiftTime, networkTimes...)
+			k.add(shiftTime, profile.NetworkTimes...)
 		}
 	}
 	if name == "IPC" {

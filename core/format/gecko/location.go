@@ -1,8 +1,6 @@
 package gecko
 
 import (
-	"math"
-	"strconv"
 	"strings"
 
 	"github.com/tracefold/tracefold/core/profile"
@@ -23,7 +21,7 @@ func nativeLocation(text string) (name, lib string, ok bool) {
 
 func isNativeSuffix(text string) bool {
 	if offset, ok := strings.CutPrefix(text, " + "); ok {
-		return offset != "" && digitsStart(offset) == 0
+		return offset != "" && strings.Trim(offset, "0123456789") == ""
 	}
 	return text == "" || (strings.HasPrefix(text, " (") && strings.HasSuffix(text, ")") && strings.Contains(text, ":"))
 }
@@ -39,12 +37,12 @@ type script struct {
 func scriptLocation(text string) (s script, ok bool) {
 	s.source = profile.None
 	if rest, closed := strings.CutSuffix(text, "]"); closed {
-		if text, s.source, ok = cutNumber(rest, '['); !ok {
+		if text, s.source, ok = profile.CutNumber(rest, '['); !ok {
 			return s, false
 		}
 	}
 	place, named := strings.CutSuffix(text, ")")
-	if s.url, s.line, ok = cutNumber(place, ':'); !ok || s.url == "" || strings.ContainsAny(text, "\r\n") {
+	if s.url, s.line, ok = profile.CutNumber(place, ':'); !ok || s.url == "" || strings.ContainsAny(text, "\r\n") {
 		return s, false
 	}
 	if named {
@@ -56,7 +54,7 @@ func scriptLocation(text string) (s script, ok bool) {
 		s.name, s.url = s.url[:opening], s.url[opening+len(" ("):]
 	}
 	s.column = profile.None
-	if url, line, has := cutNumber(s.url, ':'); has && url != "" {
+	if url, line, has := profile.CutNumber(s.url, ':'); has && url != "" {
 		s.url, s.line, s.column = url, line, s.line
 	}
 	// A script that another one loaded is written "loader -> script".
@@ -67,17 +65,4 @@ func scriptLocation(text string) (s script, ok bool) {
 		s.name = "(root scope) " + s.url
 	}
 	return s, true
-}
-
-// digitsStart returns where the digits start that text ends with.
-func digitsStart(text string) int { return len(strings.TrimRight(text, "0123456789")) }
-
-// cutNumber takes a separator and digits off the end of text.
-func cutNumber(text string, separator byte) (rest string, number int32, ok bool) {
-	start := digitsStart(text)
-	if start == 0 || start == len(text) || text[start-1] != separator {
-		return text, profile.None, false
-	}
-	n, _ := strconv.ParseUint(text[start:], 10, 64)
-	return text[:start-1], int32(min(n, math.MaxInt32)), true
 }

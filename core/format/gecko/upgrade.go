@@ -127,8 +127,8 @@ func (r *reader) upgradeProcesses(processes []*process) {
 			r.numberPages(p, &pages)
 		}
 		if r.version < sourceIDs {
-			upgrade.EditObject(&p.members, "sources", func(sources *profile.Object) {
-				upgrade.EditObject(sources, "schema", func(columns *profile.Object) { upgrade.Rename(columns, "uuid", "id") })
+			p.members.Edit("sources", func(sources *profile.Object) {
+				sources.Edit("schema", func(columns *profile.Object) { upgrade.Rename(columns, "uuid", "id") })
 			})
 		}
 	}

@@ -64,7 +64,7 @@ func (f *frames) after(chain []int32, text []byte) int32 {
 	}
 	callee := chain[len(chain)-1]
 	caller := f.lines[callee].caller
-	if caller == profile.None || !profile.SameText(f.texts.Get(caller), sampled.View(text)) {
+	if caller == profile.None || !profile.SameText(f.texts.Get(caller), profile.AsString(text)) {
 		caller = f.line(text)
 		f.lines[callee].caller = caller
 	}
@@ -81,7 +81,7 @@ func (f *frames) addLine(text []byte) {
 
 // knownLine is line for a text that was seen before, or else None.
 func (f *frames) knownLine(text []byte) int32 {
-	if index := f.texts.Find(sampled.View(text)); index != profile.None && f.lines[index].valid {
+	if index := f.texts.Find(profile.AsString(text)); index != profile.None && f.lines[index].valid {
 		return index
 	}
 	return profile.None
@@ -175,7 +175,7 @@ func (f *frames) resolve(native *sampled.Native, all mappings) {
 		l, p := &f.lines[s.line], &places[i]
 		text := f.texts.Bytes(s.line)[profile.Flag(l.onHeader):]
 		_, end, _ := parseAddress(text)
-		if *p = parsePlace(l.address, sampled.View(text)[end:]); s.outer != profile.None {
+		if *p = parsePlace(l.address, profile.AsString(text)[end:]); s.outer != profile.None {
 			p.path, p.fileOffset = places[s.outer].path, places[s.outer].fileOffset
 		}
 		if p.path != "" && homeless {
@@ -188,7 +188,7 @@ func (f *frames) resolve(native *sampled.Native, all mappings) {
 	r.absolute = votes > 0
 	for i, s := range f.sites {
 		if f.texts.Get(s.line) == noStack {
-			r.Frames.Add(sampled.Label(r.Builder, sampled.Unknown))
+			r.Frames.Add(r.Label(sampled.Unknown))
 			continue
 		}
 		frame := r.frame(&places[i], s, &f.lines[s.line])

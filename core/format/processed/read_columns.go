@@ -173,14 +173,6 @@ func convertColumn(s *jsonscan.Scanner, table string, c *profile.Column, cells [
 	}
 }
 
-// reserve makes room for n more cells. It doubles, where append adds a quarter.
-func reserve[T any](column []T, n int) []T {
-	if cap(column)-len(column) >= n {
-		return column
-	}
-	return append(make([]T, 0, 2*len(column)+n), column...)
-}
-
 func saturatedBytes(ints []int32) []uint8 {
 	cells := make([]uint8, len(ints))
 	for i, cell := range ints {

@@ -68,7 +68,7 @@ func (r *reader) flatPayloads(s *jsonscan.Scanner, store func([]byte) profile.Te
 		return
 	}
 	row := len(pr.payload)
-	pr.payload, pr.kind = reserve(pr.payload, n)[:row+n], reserve(pr.kind, n)[:row+n]
+	pr.payload, pr.kind = profile.Grow(pr.payload, n)[:row+n], profile.Grow(pr.kind, n)[:row+n]
 	r.Payloads.AddParts(store(text), pr.flat[:n], pr.payload[row:])
 	kinds := pr.kind[row:]
 	for i := range kinds {
@@ -80,7 +80,7 @@ func (r *reader) flatPayloads(s *jsonscan.Scanner, store func([]byte) profile.Te
 		}
 		// Both words lie within the payload, since the key comes before the type.
 		head, tail := wordBefore(text, flat.TypeStart+min(length, 8)), wordBefore(text, flat.TypeEnd)
-		known := &pr.types[(head+3*tail)*0x9e3779b97f4a7c15>>56]
+		known := &pr.types[(head+3*tail)*profile.GoldenRatio>>56]
 		if known.head != head || known.tail != tail || known.length != length || length > 16 {
 			*known = knownType{head, tail, length, r.names.InternBytes(text[flat.TypeStart:flat.TypeEnd])}
 		}

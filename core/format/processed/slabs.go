@@ -6,12 +6,10 @@ import (
 	"errors"
 	"io"
 	"math"
-	"unsafe"
 
 	"github.com/tracefold/tracefold/core/fault"
 	"github.com/tracefold/tracefold/core/input"
 	"github.com/tracefold/tracefold/core/jsonscan"
-	"github.com/tracefold/tracefold/core/jsonwrite"
 	"github.com/tracefold/tracefold/core/profile"
 )
 
@@ -192,21 +190,16 @@ func (f *slabFile) text(s *jsonscan.Scanner, json slab) []byte {
 	return text
 }
 
-// bytesOf returns the memory of a column. Every target of ours is little-endian.
-func bytesOf[T any](column []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(column))), len(column)*int(unsafe.Sizeof(column[0])))
-}
-
 // readInPlace reads a slab that has the type of the column, and reports whether it has.
 func (f *slabFile) readInPlace(s *jsonscan.Scanner, from slab, c *profile.Column) bool {
 	var dst []byte
 	switch rows := from.size / slabCellSizes[from.kind]; {
 	case from.kind == slabInt32 && c.Ints != nil:
 		*c.Ints = make([]int32, rows)
-		dst = bytesOf(*c.Ints)
+		dst = profile.MemoryOf(*c.Ints)
 	case from.kind == slabFloat64 && c.Floats != nil:
 		*c.Floats = make([]float64, rows)
-		dst = bytesOf(*c.Floats)
+		dst = profile.MemoryOf(*c.Floats)
 	case from.kind == slabUint8 && c.Bytes != nil:
 		*c.Bytes = make([]uint8, rows)
 		dst = *c.Bytes
@@ -227,7 +220,7 @@ func (f *slabFile) numbers(s *jsonscan.Scanner, from slab) []float64 {
 
 func cellsOf[T int8 | uint8 | int16 | uint16 | int32 | uint32 | float32 | float64 | int64 | uint64](f *slabFile, s *jsonscan.Scanner, from slab) []float64 {
 	cells := make([]T, from.size/slabCellSizes[from.kind])
-	s.Stop(f.readAt(bytesOf(cells), from.start))
+	s.Stop(f.readAt(profile.MemoryOf(cells), from.start))
 	numbers := make([]float64, len(cells))
 	for i, cell := range cells {
 		numbers[i] = float64(cell)
@@ -266,9 +259,5 @@ func (f *slabFile) appendSlab(s *jsonscan.Scanner, dst []byte, from slab) []byte
 		f.inJSON(s, from, func(s *jsonscan.Scanner) { dst = append(dst, f.expand(s, appendCompact(nil, s.Raw()))...) })
 		return dst
 	}
-	return append(dst, numbersJSON(f.numbers(s, from))...)
-}
-
-func numbersJSON(numbers []float64) []byte {
-	return profile.ListJSON(numbers, func(number float64) []byte { return jsonwrite.AppendFloat(nil, number) })
+	return append(dst, profile.NumbersJSON(f.numbers(s, from))...)
 }

@@ -83,9 +83,9 @@ func (out *slabWriter) column(w *jsonwrite.Writer, table string, c *profile.Colu
 		out.payloads(w, c)
 		return true
 	case c.Name == "time", c.Name == "startTime", c.Name == "endTime":
-		kind, data = slabFloat64, bytesOf(*c.Floats)
+		kind, data = slabFloat64, profile.MemoryOf(*c.Floats)
 	case name == "calls.stack", name == "stackTable.frame", name == "stackTable.prefixOffset", name == "frameTable.func", name == "frameTable.lib":
-		kind, data = slabInt32, bytesOf(*c.Ints)
+		kind, data = slabInt32, profile.MemoryOf(*c.Ints)
 	case name == "frameTable.inlineDepth":
 		kind, data = slabUint8, *c.Bytes
 	case name == "frameTable.address" && slices.Max(*c.Floats) <= math.MaxInt32:
@@ -93,7 +93,7 @@ func (out *slabWriter) column(w *jsonwrite.Writer, table string, c *profile.Colu
 		for i, address := range *c.Floats {
 			addresses[i] = int32(address)
 		}
-		kind, data = slabInt32, bytesOf(addresses)
+		kind, data = slabInt32, profile.MemoryOf(addresses)
 	default:
 		return false
 	}

@@ -3,7 +3,6 @@ package processed
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tracefold/tracefold/core/marker/upgrade"
@@ -29,16 +28,6 @@ func groupScriptsByOrigin(d *document, sc *scope) {
 	}
 }
 
-// cutNumber splits "text:123".
-func cutNumber(text string) (before string, number int32, ok bool) {
-	colon := strings.LastIndexByte(text, ':')
-	parsed, err := strconv.ParseUint(text[colon+1:], 10, 31)
-	if colon < 0 || err != nil {
-		return text, profile.None, false
-	}
-	return text[:colon], int32(parsed), true
-}
-
 // splitScriptLocations takes the file and line out of names of the forms
 // "name (url:line)" and "url:line".
 func splitScriptLocations(d *document, sc *scope) {
@@ -47,7 +36,7 @@ func splitScriptLocations(d *document, sc *scope) {
 		if open := strings.LastIndex(place, " ("); open >= 0 && strings.HasSuffix(place, ")") {
 			name, place = place[:open], place[open+2:len(place)-1]
 		}
-		url, line, ok := cutNumber(place)
+		url, line, ok := profile.CutNumber(place, ':')
 		if isJS == 0 || !ok {
 			continue
 		}
@@ -67,7 +56,7 @@ func splitScriptLocations(d *document, sc *scope) {
 func splitColumnNumbers(d *document, sc *scope) {
 	f := &sc.Funcs
 	for fn, isJS := range f.IsJS {
-		if file, line, ok := cutNumber(d.Strings.Get(sc.funcFile[fn])); ok && isJS != 0 {
+		if file, line, ok := profile.CutNumber(d.Strings.Get(sc.funcFile[fn]), ':'); ok && isJS != 0 {
 			sc.funcFile[fn], f.Line[fn], f.Column[fn] = d.Strings.Intern(file), line, f.Line[fn]
 		}
 	}

@@ -30,8 +30,7 @@ func shiftEventTimeStamps(p *profile.Profile, t *profile.Thread) {
 
 func shiftNetworkPhases(p *profile.Profile, t *profile.Thread) {
 	upgrade.Edit(p, t, upgrade.OfType(p, "Network"), func(_ int, data *profile.Object) {
-		shift(data, t.ProcessStartupTime, "domainLookupStart", "domainLookupEnd", "connectStart", "tcpConnectEnd",
-			"secureConnectionStart", "connectEnd", "requestStart", "responseStart", "responseEnd")
+		shift(data, t.ProcessStartupTime, profile.NetworkTimes...)
 	})
 }
 
@@ -123,12 +122,12 @@ func shareStringFields(d *document) {
 				d.Payloads.Replace(m.Payload[row], mapper.Map(d.Payloads.Bytes(m.Payload[row]), keys, renumber))
 			}
 		}
-		upgrade.EditObject(&sc.Threads[0].Extra, "jsTracer", func(tracer *profile.Object) {
+		sc.Threads[0].Extra.Edit("jsTracer", func(tracer *profile.Object) {
 			events := jsonscan.FromBytes(tracer.Get("events")).Floats(nil)
 			for i, event := range events {
 				events[i] = renumber(event)
 			}
-			tracer.Set("events", numbersJSON(events))
+			tracer.Set("events", profile.NumbersJSON(events))
 		})
 	}
 }

@@ -68,7 +68,7 @@ func renumbered(rows int, sc *scope, add func(*scope, int32) int32) []int32 {
 
 func (s *sharer) addResource(sc *scope, row int32) int32 {
 	name, host, kind, lib := sc.Resources.Name[row], sc.Resources.Host[row], sc.Resources.Type[row], sc.resourceLib[row]
-	return intern(s.resources, [4]int32{name, host, int32(kind), lib}, func() int32 {
+	return profile.Remember(s.resources, [4]int32{name, host, int32(kind), lib}, func() int32 {
 		s.resourceLib = append(s.resourceLib, lib)
 		return s.Resources.Add(name, host, kind)
 	})
@@ -76,7 +76,7 @@ func (s *sharer) addResource(sc *scope, row int32) int32 {
 
 func (s *sharer) addFunc(sc *scope, row int32) int32 {
 	fn := sc.Funcs.Row(row)
-	return intern(s.funcs, fn, func() int32 { return s.Funcs.Add(fn) })
+	return profile.Remember(s.funcs, fn, func() int32 { return s.Funcs.Add(fn) })
 }
 
 func (s *sharer) addSymbol(sc *scope, row int32) int32 {
@@ -85,16 +85,7 @@ func (s *sharer) addSymbol(sc *scope, row int32) int32 {
 	if key.address == 0 {
 		key.name = from.Name[row]
 	}
-	return intern(s.symbols, key, func() int32 { return s.Symbols.Add(key.lib, from.Name[row], key.address, from.Size[row]) })
-}
-
-func intern[K comparable](known map[K]int32, key K, add func() int32) int32 {
-	index, ok := known[key]
-	if !ok {
-		index = add()
-		known[key] = index
-	}
-	return index
+	return profile.Remember(s.symbols, key, func() int32 { return s.Symbols.Add(key.lib, from.Name[row], key.address, from.Size[row]) })
 }
 
 func moveRows(to, from profile.Table) {
@@ -107,6 +98,6 @@ func moveRows(to, from profile.Table) {
 
 func moveCells[T any](to, from *[]T) {
 	if to != nil {
-		*to, *from = append(reserve(*to, len(*from)), *from...), nil
+		*to, *from = append(profile.Grow(*to, len(*from)), *from...), nil
 	}
 }

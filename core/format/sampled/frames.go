@@ -10,11 +10,6 @@ import (
 // Unknown names the one frame of a sample that has a weight and no stack.
 const Unknown = "[unknown]"
 
-// Label returns a frame that has nothing but a name.
-func Label(b *profile.Builder, name string) profile.Frame {
-	return profile.FrameOf(b.Func(profile.FuncNamed(b.Strings.Intern(name))))
-}
-
 // Child is Builder.Stack for a reader that adds whole stacks. Their new frames
 // follow each other in the table, so most children are the row after their
 // parent. Those are found without the index, and stay out of it.
@@ -44,7 +39,7 @@ func Stack(b *profile.Builder, frames []int32) int32 {
 
 // UnknownStack returns the stack of a sample that has a weight and no frames.
 func UnknownStack(b *profile.Builder) int32 {
-	return Child(b, profile.None, b.Frame(Label(b, Unknown)))
+	return Child(b, profile.None, b.Frame(b.Label(Unknown)))
 }
 
 // Module is a file of code, or a region such as the kernel.
@@ -70,17 +65,15 @@ func NewNative(b *profile.Builder, fileOffsets bool) *Native {
 
 // IsKernel reports whether a path is that of the Linux kernel or one of its modules.
 func IsKernel(path string) bool {
-	name := baseName(path)
+	name := profile.BaseName(path)
 	return strings.HasPrefix(name, "[kernel.") || strings.HasPrefix(name, "[guest.kernel") || strings.HasPrefix(name, "vmlinux") ||
 		strings.HasSuffix(name, ".ko") || strings.Contains(name, ".ko.")
 }
 
 func isJIT(path string) bool {
-	name := baseName(path)
+	name := profile.BaseName(path)
 	return (strings.HasPrefix(name, "perf-") && strings.HasSuffix(name, ".map")) || strings.HasPrefix(name, "[JIT")
 }
-
-func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
 
 // Module returns the module at a path, which is "" if it is not known.
 func (n *Native) Module(path string, buildID []byte) Module {
@@ -90,7 +83,7 @@ func (n *Native) Module(path string, buildID []byte) Module {
 		return m
 	}
 	m = Module{Lib: profile.None, Resource: profile.None, Category: n.Meta.DefaultCategory()}
-	switch name := baseName(path); {
+	switch name := profile.BaseName(path); {
 	case path == "":
 	case isJIT(path):
 		m.Category = n.Meta.Category("JIT", "green")

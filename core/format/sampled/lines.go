@@ -64,11 +64,9 @@ func (l *Lines) NoteSkipped(p *profile.Profile, expected string) {
 // Index returns the place of the first c in text, or the length of text. It
 // looks at eight bytes at a time, where bytes.IndexByte in WebAssembly looks at one.
 func Index(text []byte, c byte) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	i, pattern, data := 0, ones*uint64(c), unsafe.Pointer(unsafe.SliceData(text))
+	i, pattern, data := 0, profile.EachByte*uint64(c), unsafe.Pointer(unsafe.SliceData(text))
 	for ; i+8 <= len(text); i += 8 {
-		word := *(*uint64)(unsafe.Add(data, i)) ^ pattern
-		if found := (word - ones) &^ word & highs; found != 0 {
+		if found := profile.ZeroBytes(profile.WordAt(data, i) ^ pattern); found != 0 {
 			return i + bits.TrailingZeros64(found)>>3
 		}
 	}
@@ -77,9 +75,6 @@ func Index(text []byte, c byte) int {
 	}
 	return i
 }
-
-// View returns bytes as a string that lasts as long as they stay unchanged.
-func View(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 // Trim removes the spaces and tabs around a text.
 func Trim(text []byte) []byte {

@@ -204,7 +204,7 @@ func (r *reader) addFrames() error {
 		if m.Numbers(entry[:]); m.Err != nil {
 			return m.Err
 		} else if len(m.Bytes) == 0 {
-			r.Frames.Add(sampled.Label(r.Builder, sampled.Unknown))
+			r.Frames.Add(r.Label(sampled.Unknown))
 			continue
 		}
 		file, known := r.files[entry[entryFile]]

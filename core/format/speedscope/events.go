@@ -36,7 +36,7 @@ func (r *reader) parseEvent() (frame, at float64) {
 	for i := range members {
 		switch m := &members[i]; string(m.Key(object)) {
 		case "type":
-			kind = sampled.View(jsonscan.Unquote(m.Value(object)))
+			kind = profile.AsString(jsonscan.Unquote(m.Value(object)))
 		case "frame":
 			frame = r.s.Number(m.Value(object))
 		case "at":

@@ -86,7 +86,7 @@ func (ts *threads) of(event *jsonscan.Record) *thread {
 	if event.Len(keyTID) > 8 {
 		tid = uint64(ts.longIDs.InternBytes(event.Value(keyTID))+1) << 8
 	}
-	entry := &ts.recent[(pid*31+tid)*0x9e3779b97f4a7c15>>56]
+	entry := &ts.recent[(pid*31+tid)*profile.GoldenRatio>>56]
 	if entry.pid != pid || entry.tid != tid || entry.thread == nil {
 		*entry = threadEntry{pid, tid, ts.find(event, [2]uint64{pid, tid})}
 	}

@@ -55,7 +55,7 @@ type cachedFrame struct {
 	space, frame int32
 }
 
-func slotOf(address uint64) uint64 { return address * 0x9e3779b97f4a7c15 >> (64 - cacheBits) }
+func slotOf(address uint64) uint64 { return address * profile.GoldenRatio >> (64 - cacheBits) }
 
 func (r *recording) functionAt(space *addressSpace, address uint64) *function {
 	slot, key := &r.frames.slots[slotOf(address)], space.id+1
@@ -121,10 +121,6 @@ const (
 	notRecorded = "(entry not recorded)"
 	lostRecords = "(lost records)"
 )
-
-func (r *recording) labelFrame(name string) profile.Frame {
-	return profile.FrameOf(r.builder.Func(profile.FuncNamed(r.builder.Strings.Intern(name))))
-}
 
 // nameFrame makes a placeholder the same as the frame that it stood for.
 func (r *recording) nameFrame(placeholder, frame int32) {

@@ -36,8 +36,8 @@ func shortName(symbol string) string {
 	if len(parts) == 0 {
 		return symbol
 	}
-	if last := parts[len(parts)-1]; len(last) == 17 && last[0] == 'h' && strings.Trim(last[1:], "0123456789abcdef") == "" {
-		parts = parts[:len(parts)-1] // the hash of a Rust symbol
+	if demangle.IsRustHash(parts[len(parts)-1]) {
+		parts = parts[:len(parts)-1]
 	}
 	return prefix + strings.Join(parts, "::")
 }

@@ -252,7 +252,7 @@ func (w *walker) fill(depth int, time int64) {
 		if w.placeholders++; w.placeholders == maxPlaceholders {
 			w.dir.failure = fault.InFile(fault.New(fault.Limit, "more than %d calls have no entry; the records are damaged", maxPlaceholders-1), w.dir.path(w.task.fileName()))
 		}
-		w.calls.Inherit(w.builder.Frames.Add(w.labelFrame(notRecorded)), time)
+		w.calls.Inherit(w.builder.Frames.Add(w.builder.Label(notRecorded)), time)
 		w.notes = append(w.notes, frameNote{depth: len(w.words), placeholder: true, arguments: len(w.arguments)})
 		w.words, time = append(w.words, 0), w.calls.Now()
 	}
@@ -273,7 +273,7 @@ func (w *walker) bridgeLoss(next *record) {
 	if w.started {
 		start = min(w.last, next.time)
 		w.unwind(next.depth+next.kind, start)
-		w.calls.Inherit(w.builder.Frame(w.labelFrame(lostRecords)), start)
+		w.calls.Inherit(w.builder.Frame(w.builder.Label(lostRecords)), start)
 		w.calls.Exit(next.time)
 		for len(w.happenings) > 0 && w.happenings[0].time < next.time {
 			w.happenings = w.happenings[1:]

@@ -10,9 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/tracefold/tracefold/core/fault"
 	"github.com/tracefold/tracefold/core/input"
 	"github.com/tracefold/tracefold/core/symbolize"
@@ -45,20 +42,20 @@ func (m *instrumentationMap) add(id uint32, address uint64, name string, sled in
 
 // readMap returns nil for a symbol file of another kind.
 func readMap(file input.File) (*instrumentationMap, error) {
-	asText := func() io.Reader { return transform.NewReader(file.Open(), unicode.BOMOverride(transform.Nop)) }
-	head, err := io.ReadAll(io.LimitReader(asText(), 1024))
+	head, err := io.ReadAll(io.LimitReader(file.Open(), 2048))
+	text, textHead := file.AsText(head)
 	m := &instrumentationMap{file: file.Name, functions: map[uint32]mappedFunction{}}
 	switch {
 	case err != nil:
 		return nil, err
 	case bytes.HasPrefix(head, []byte(elf.ELFMAG)):
 		return m, m.readELF(file)
-	case bytes.Contains(head, []byte("always-instrument:")):
-		text, err := io.ReadAll(asText())
+	case bytes.Contains(textHead, []byte("always-instrument:")):
+		yaml, err := text.ReadAll()
 		if err != nil {
 			return nil, err
 		}
-		return m, m.readYAML(string(text))
+		return m, m.readYAML(string(yaml))
 	}
 	return nil, nil
 }

@@ -55,18 +55,9 @@ func Edit(p *profile.Profile, t *profile.Thread, pick Filter, change func(row in
 	}
 }
 
-// EditObject changes the object in one member, if there is one.
-func EditObject(o *profile.Object, key string, change func(*profile.Object)) {
-	if value := o.Get(key); bytes.HasPrefix(value, []byte("{")) {
-		inner := profile.ParseObject(value)
-		change(&inner)
-		o.Set(key, inner.JSON())
-	}
-}
-
 // Within returns a change of the object in one member of a payload.
 func Within(key string, change func(*profile.Object)) func(int, *profile.Object) {
-	return func(_ int, data *profile.Object) { EditObject(data, key, change) }
+	return func(_ int, data *profile.Object) { data.Edit(key, change) }
 }
 
 // EditList changes each object of the array in one member, if there is one.

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tracefold/tracefold/core/jsonwrite"
 	"github.com/tracefold/tracefold/core/profile"
 )
 
@@ -46,7 +45,7 @@ func (n *PageNumbers) Assign(p *profile.Profile, owner *profile.Object, threads 
 // TabIDs renames the browsing context ids of the pages and the configuration.
 func TabIDs(p *profile.Profile) {
 	EditList(&p.Extra, "pages", func(page *profile.Object) { Rename(page, "browsingContextID", "tabID") })
-	EditObject(&p.Meta.Extra, "configuration", func(o *profile.Object) {
+	p.Meta.Extra.Edit("configuration", func(o *profile.Object) {
 		if o.Float("activeBrowsingContextID") > 0 {
 			Rename(o, "activeBrowsingContextID", "activeTabID")
 		}
@@ -77,7 +76,6 @@ func (w Windows) AddPayloads(p *profile.Profile, t *profile.Thread) {
 // ListIn adds the ids, if there are any, to the members of a thread.
 func (w Windows) ListIn(thread *profile.Object) {
 	if len(w) > 0 {
-		number := func(id float64) []byte { return jsonwrite.AppendFloat(nil, id) }
-		thread.Set("usedInnerWindowIDs", profile.ListJSON(slices.Sorted(maps.Keys(w)), number))
+		thread.Set("usedInnerWindowIDs", profile.NumbersJSON(slices.Sorted(maps.Keys(w))))
 	}
 }

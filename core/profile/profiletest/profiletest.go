@@ -27,7 +27,7 @@ func FromStacks(stacks ...string) *profile.Profile {
 	for i, names := range stacks {
 		stack := int32(profile.None)
 		for name := range strings.FieldsSeq(names) {
-			stack = b.Stack(stack, b.Frame(profile.FrameOf(b.Func(profile.FuncNamed(b.Strings.Intern(name))))))
+			stack = b.Stack(stack, b.Frame(b.Label(name)))
 		}
 		thread.Samples.Time = append(thread.Samples.Time, float64(i))
 		thread.Samples.Stack = append(thread.Samples.Stack, stack)

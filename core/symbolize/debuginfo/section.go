@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/tracefold/tracefold/core/fault"
+	"github.com/tracefold/tracefold/core/profile"
 )
 
 const (
@@ -159,17 +160,10 @@ func (c *cursor) byte() uint8 {
 	return c.page[c.at-1]
 }
 
-// hostIsLittleEndian allows loading a number at once, where encoding/binary
-// would load each byte in WebAssembly.
-func hostIsLittleEndian() bool {
-	one := uint16(1)
-	return *(*uint8)(unsafe.Pointer(&one)) == 1
-}
-
 // fixed reads a number of up to eight bytes.
 func (c *cursor) fixed(size uint8) (value uint64) {
-	if n := uint64(len(c.page)); c.at < n && c.at+8 <= n && !c.from.bigEndian && hostIsLittleEndian() {
-		value = *(*uint64)(unsafe.Pointer(&c.page[c.at])) & (1<<(8*size) - 1)
+	if n := uint64(len(c.page)); c.at < n && c.at+8 <= n && !c.from.bigEndian {
+		value = profile.WordAt(unsafe.Pointer(&c.page[c.at]), 0) & (1<<(8*size) - 1)
 		c.at += uint64(size)
 		return value
 	}

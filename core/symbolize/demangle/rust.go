@@ -27,7 +27,7 @@ func legacyRust(mangled string) (string, bool) {
 		part := rest[digits : digits+length]
 		rest = rest[digits+length:]
 		if rest == "E" || strings.HasPrefix(rest, "E.") {
-			return string(name), len(name) > 0 && isHash(part)
+			return string(name), len(name) > 0 && IsRustHash(part)
 		}
 		if len(name) > 0 {
 			name = append(name, "::"...)
@@ -36,7 +36,8 @@ func legacyRust(mangled string) (string, bool) {
 	}
 }
 
-func isHash(part string) bool {
+// IsRustHash reports whether a part of a name is the hash that ends a Rust symbol.
+func IsRustHash(part string) bool {
 	return len(part) == 17 && part[0] == 'h' && strings.Trim(part[1:], "0123456789abcdef") == ""
 }
 
