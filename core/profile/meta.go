@@ -30,7 +30,7 @@ func ParseMeta(o Object) Meta {
 	m := Meta{
 		Interval: o.FloatOr("interval", 1), StartTime: o.FloatOr("startTime", 0), Product: o.Text("product"),
 		Symbolicated: !o.Has("symbolicated") || o.Bool("symbolicated"),
-		Categories:   ParseEach(o.Get("categories"), ParseCategory),
+		Categories:   ParseEach(o.Get("categories"), parseCategory),
 		Schemas:      ParseEach(o.Get("markerSchema"), ParseSchema),
 		Extra:        o.Without("interval", "startTime", "product", "symbolicated", "categories", "markerSchema", "preprocessedProfileVersion"),
 	}
@@ -76,8 +76,8 @@ type Category struct {
 	Subcategories []string
 }
 
-// ParseCategory converts one element of meta.categories.
-func ParseCategory(o Object) Category {
+// parseCategory converts one element of meta.categories.
+func parseCategory(o Object) Category {
 	return Category{o.Text("name"), o.Text("color"), parseTexts(o.Get("subcategories"))}
 }
 

@@ -60,7 +60,7 @@ func (s *Stacks) rewriteTables(out *profile.Profile) []int32 {
 
 	alive := make([]bool, len(s.Prefix))
 	MarkStacks(alive, s.Target)
-	MarkCallers(s.Prefix, alive)
+	markCallers(s.Prefix, alive)
 	stackOf, subcategory := make([]int32, len(alive)), make([]int32, len(alive))
 	for row, origin := range s.Origin {
 		frame := old.Stacks.Frame[origin]

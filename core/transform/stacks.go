@@ -92,7 +92,7 @@ type Stacks struct {
 // it marks as well.
 func (src *Source) Stacks(used []bool) *Stacks {
 	table := &src.Profile.Stacks
-	count := MarkCallers(table.Prefix, used)
+	count := markCallers(table.Prefix, used)
 	s := &Stacks{
 		Profile: src.Profile, source: src, Target: profile.Identity(count),
 		Origin: make([]int32, 0, count), Row: make([]int32, len(used)),
@@ -113,8 +113,8 @@ func (src *Source) Stacks(used []bool) *Stacks {
 	return s
 }
 
-// MarkCallers marks the ancestors of marked rows, and counts all marks.
-func MarkCallers(prefix []int32, marked []bool) (count int) {
+// markCallers marks the ancestors of marked rows, and counts all marks.
+func markCallers(prefix []int32, marked []bool) (count int) {
 	for row := len(prefix) - 1; row >= 0; row-- {
 		if marked[row] {
 			if count++; prefix[row] != none {

@@ -67,7 +67,7 @@ func (s *Stacks) Move(w Weights) Weights {
 	for row, target := range s.Target {
 		survives[row] = moved.Self[row] != 0 || (target == int32(row) && w.Calls[row] != 0)
 	}
-	MarkCallers(s.Prefix, survives)
+	markCallers(s.Prefix, survives)
 	moved.Calls = make([]float64, len(w.Calls))
 	for row, calls := range w.Calls {
 		if survives[row] && !s.Renamed(int32(row)) {

@@ -58,18 +58,11 @@ func isComment(line []byte) bool {
 
 // split takes the weight off the end of a line.
 func split(line []byte) (stack []byte, weight float64, ok bool) {
-	end := len(line)
-	for end > 0 && sampled.IsBlank(line[end-1]) {
-		end--
-	}
-	start := end
-	for start > 0 && !sampled.IsBlank(line[start-1]) {
-		start--
-	}
-	if start == 0 {
+	stack, number := sampled.CutLastField(line)
+	if len(stack) == 0 {
 		return nil, 0, false
 	}
-	stack, number := sampled.Trim(line[:start]), line[start:end]
+	stack = sampled.Trim(stack)
 	if whole := sampled.Decimal(number); whole >= 0 {
 		return stack, float64(whole), true
 	}

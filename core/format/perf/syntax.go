@@ -32,19 +32,6 @@ func firstField(line []byte, from int) (start, end int) {
 	return start, max(end, min(start+1, len(line)))
 }
 
-// cutLastField returns the text before the last field, with its padding.
-func cutLastField(text []byte) (before, field []byte) {
-	end := len(text)
-	for end > 0 && sampled.IsBlank(text[end-1]) {
-		end--
-	}
-	start := end
-	for start > 0 && !sampled.IsBlank(text[start-1]) {
-		start--
-	}
-	return text[:start], text[start:end]
-}
-
 // parseTimed parses a header by finding its time, the one field that a command
 // cannot be mistaken for.
 func (h *header) parseTimed(line []byte) bool {
@@ -52,7 +39,7 @@ func (h *header) parseTimed(line []byte) bool {
 	const reach = 128
 	front := line[:min(len(line), reach)]
 	for colon := sampled.Index(front, ':'); colon < len(front); colon += 1 + sampled.Index(front[colon+1:], ':') {
-		before, field := cutLastField(front[:colon])
+		before, field := sampled.CutLastField(front[:colon])
 		dot := sampled.Index(field, '.')
 		if dot == len(field) || (colon+1 < len(line) && !sampled.IsBlank(line[colon+1])) {
 			continue
@@ -83,7 +70,7 @@ func (h *header) parseUntimed(line []byte) bool {
 		if line[end-1] != ':' {
 			continue
 		}
-		before, last := cutLastField(line[:start])
+		before, last := sampled.CutLastField(line[:start])
 		if h.parseTask(line[:start]); h.tid == absent {
 			continue
 		}
@@ -103,14 +90,14 @@ func (h *header) parseUntimed(line []byte) bool {
 func (h *header) parseTask(text []byte) {
 	h.pid, h.tid = absent, absent
 	rest := text
-	before, field := cutLastField(rest)
+	before, field := sampled.CutLastField(rest)
 	if len(field) > 0 && field[0] >= 'A' && field[0] != '[' && len(bytes.Trim(field, "KUHGgMESp")) == 0 { // the mode
 		rest = before
-		before, field = cutLastField(rest)
+		before, field = sampled.CutLastField(rest)
 	}
 	if n := len(field); n > 2 && field[0] == '[' && field[n-1] == ']' && parseID(field[1:n-1]) != absent { // the CPU
 		rest, text = before, before
-		before, field = cutLastField(rest)
+		before, field = sampled.CutLastField(rest)
 	}
 	if h.pid, h.tid = parseIDs(field); h.tid != absent {
 		text = before

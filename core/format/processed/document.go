@@ -98,8 +98,8 @@ func (d *document) textsOf(sc *scope) *scope {
 
 func (d *document) setMeta(meta profile.Object) error {
 	version := meta.FloatOr(versionKey, 0)
-	if version > NewestVersion {
-		return fault.New(fault.Unsupported, "the processed profile is of version %v, and the newest that Tracefold reads is %d", version, NewestVersion)
+	if version > newestVersion {
+		return fault.New(fault.Unsupported, "the processed profile is of version %v, and the newest that Tracefold reads is %d", version, newestVersion)
 	}
 	if version < 0 || version != math.Trunc(version) || (meta.Has(versionKey) && math.IsNaN(meta.Float(versionKey))) {
 		return fault.New(fault.Malformed, "meta.%s is %s, which is no version", versionKey, meta.Get(versionKey))

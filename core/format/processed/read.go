@@ -9,8 +9,8 @@ import (
 	"github.com/tracefold/tracefold/core/profile"
 )
 
-// NewestVersion is the last version of the format that can be read.
-const NewestVersion = 75
+// newestVersion is the last version of the format that can be read.
+const newestVersion = 75
 
 const versionKey = "preprocessedProfileVersion"
 

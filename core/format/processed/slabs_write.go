@@ -49,7 +49,7 @@ func (out *slabWriter) place(w *jsonwrite.Writer, made *madeSlab) {
 // strings gets a slab of its own, as do the payloads of each thread, because a
 // JavaScript reader cannot parse more than 512 MiB of text at once.
 func (out *slabWriter) strings(w *jsonwrite.Writer) bool {
-	out.placeJSON(w, func(w *jsonwrite.Writer) { WriteStrings(w, out.p.Strings) })
+	out.placeJSON(w, func(w *jsonwrite.Writer) { writeStrings(w, out.p.Strings) })
 	return true
 }
 

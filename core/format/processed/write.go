@@ -64,13 +64,13 @@ func (e *encoder) shared() {
 	}
 	e.Key("stringArray")
 	if e.layout.Strings == nil || !e.layout.Strings(e.Writer) {
-		WriteStrings(e.Writer, e.p.Strings)
+		writeStrings(e.Writer, e.p.Strings)
 	}
 	e.Raw("}")
 }
 
-// WriteStrings writes the string table as a JSON array.
-func WriteStrings(w *jsonwrite.Writer, texts *profile.Strings) {
+// writeStrings writes the string table as a JSON array.
+func writeStrings(w *jsonwrite.Writer, texts *profile.Strings) {
 	w.Raw("[")
 	for i := range int32(texts.Len()) {
 		w.Element().String(texts.Get(i))

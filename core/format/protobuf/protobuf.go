@@ -15,8 +15,8 @@ const (
 	fixed32   = 5
 )
 
-// ErrSyntax is the error of bytes that are no message.
-var ErrSyntax = errors.New("a protobuf message is damaged")
+// errSyntax is the error of bytes that are no message.
+var errSyntax = errors.New("a protobuf message is damaged")
 
 // Message reads the fields of a message in memory.
 //
@@ -54,7 +54,7 @@ func (m *Message) Next() bool {
 	switch {
 	case m.Err != nil:
 	case m.Field == 0:
-		m.Err = ErrSyntax
+		m.Err = errSyntax
 	case m.Type == Varint:
 		m.Int = m.varint()
 	case m.Type == Delimited:
@@ -64,7 +64,7 @@ func (m *Message) Next() bool {
 	case m.Type == fixed32:
 		m.take(4)
 	default:
-		m.Err = ErrSyntax
+		m.Err = errSyntax
 	}
 	return m.Err == nil
 }
@@ -77,7 +77,7 @@ func (m *Message) varint() uint64 {
 	}
 	value, n := binary.Uvarint(m.rest)
 	if n <= 0 {
-		m.Err, m.Short = ErrSyntax, n == 0
+		m.Err, m.Short = errSyntax, n == 0
 		return 0
 	}
 	m.rest = m.rest[n:]
@@ -86,7 +86,7 @@ func (m *Message) varint() uint64 {
 
 func (m *Message) take(n uint64) (data []byte) {
 	if n > uint64(len(m.rest)) {
-		m.Err, m.Short = ErrSyntax, true
+		m.Err, m.Short = errSyntax, true
 		return nil
 	}
 	data, m.rest = m.rest[:n], m.rest[n:]

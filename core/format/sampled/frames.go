@@ -63,8 +63,8 @@ func NewNative(b *profile.Builder, fileOffsets bool) *Native {
 	return &Native{b, fileOffsets, map[[2]string]Module{}, map[string]int32{}}
 }
 
-// IsKernel reports whether a path is that of the Linux kernel or one of its modules.
-func IsKernel(path string) bool {
+// isKernel reports whether a path is that of the Linux kernel or one of its modules.
+func isKernel(path string) bool {
 	name := profile.BaseName(path)
 	return strings.HasPrefix(name, "[kernel.") || strings.HasPrefix(name, "[guest.kernel") || strings.HasPrefix(name, "vmlinux") ||
 		strings.HasSuffix(name, ".ko") || strings.Contains(name, ".ko.")
@@ -87,7 +87,7 @@ func (n *Native) Module(path string, buildID []byte) Module {
 	case path == "":
 	case isJIT(path):
 		m.Category = n.Meta.Category("JIT", "green")
-	case IsKernel(path):
+	case isKernel(path):
 		m.Resource, m.Category = n.LibraryResource(name), n.KernelCategory()
 	default:
 		// Builder.Lib would take two files with one name and no build id for one.

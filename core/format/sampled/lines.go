@@ -114,3 +114,16 @@ func IsText(data []byte) bool {
 	}
 	return true
 }
+
+// CutLastField returns the text before the last field, with its padding.
+func CutLastField(text []byte) (before, field []byte) {
+	end := len(text)
+	for end > 0 && IsBlank(text[end-1]) {
+		end--
+	}
+	start := end
+	for start > 0 && !IsBlank(text[start-1]) {
+		start--
+	}
+	return text[:start], text[start:end]
+}

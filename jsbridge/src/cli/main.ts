@@ -48,11 +48,14 @@ const program = new Command('tracefold')
       ),
   });
 
+const symbols = (): Option =>
+  new Option('--symbols <path>', 'a binary or symbol file, or a folder or archive of them; repeats').argParser(repeated);
+
 function reading(signature: string, description: string): Command {
   return program
     .command(signature)
     .description(description)
-    .option('--symbols <path>', 'a binary or symbol file, or a folder or archive of them; repeats', repeated)
+    .addOption(symbols())
     .option('--weight <name>', 'the kind of weight, where the input has several')
     .option('--member <path>', 'one of the profiles in an archive or folder')
     .option('--load-thread <tid|name>', 'load no other threads, to save memory; repeats', repeated)
@@ -118,7 +121,7 @@ reading('info <input...>', 'describe the threads, modules and marker schemas').a
 program
   .command('view <input...>')
   .description('serve the page with these files, on this machine only')
-  .option('--symbols <path>', 'a binary or symbol file, or a folder or archive of them; repeats', repeated)
+  .addOption(symbols())
   .option('--port <n>', 'the default is any free port', whole, 0)
   .option('--no-open', 'print the address, but start no browser')
   .action(view);

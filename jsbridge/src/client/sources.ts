@@ -97,17 +97,14 @@ export function chunksOf<T>(stream: ReadableStream<T>): AsyncIterable<T> {
 }
 
 /** The reverse of chunksOf. */
-export function streamOf<T>(chunks: AsyncIterable<T>, highWaterMark = 1): ReadableStream<T> {
+export function streamOf<T>(chunks: AsyncIterable<T>): ReadableStream<T> {
   const iterator = chunks[Symbol.asyncIterator]();
-  return new ReadableStream<T>(
-    {
-      async pull(controller): Promise<void> {
-        const next = await iterator.next();
-        if (next.done) controller.close();
-        else controller.enqueue(next.value);
-      },
-      cancel: async (): Promise<void> => void (await iterator.return?.()),
+  return new ReadableStream<T>({
+    async pull(controller): Promise<void> {
+      const next = await iterator.next();
+      if (next.done) controller.close();
+      else controller.enqueue(next.value);
     },
-    { highWaterMark },
-  );
+    cancel: async (): Promise<void> => void (await iterator.return?.()),
+  });
 }
