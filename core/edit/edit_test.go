@@ -162,11 +162,11 @@ func TestRangeClipsTracedTime(t *testing.T) {
 		start, end float64
 		want       string
 	}{
-		{0.5, 2.25, "a 0.75\na;b 1\n{[0 1] [0.5 1] [2.25 2]}"}, {1.25, 1.5, "a;b 0.25\n{[0 1] [1.25 1.25] [1.5 1.5]}"},
-		{2, 9, "a 1\n{[0] [2] [3]}"}, {3, 9, "{[] [] []}"},
+		{0.5, 2.25, "a 0.75\na;b 1\n[0 1] [0.5 1] [2.25 2]"}, {1.25, 1.5, "a;b 0.25\n[0 1] [1.25 1.25] [1.5 1.5]"},
+		{2, 9, "a 1\n[0] [2] [3]"}, {3, 9, "[] [] []"},
 	} {
 		out := edited(t, func() *profile.Profile { return edit.Range(p, c.start, c.end) }, p)
-		expect(t, fmt.Sprint(c.start, c.end), profiletest.Folded(out)+fmt.Sprint(out.Threads[0].Calls), c.want)
+		expect(t, fmt.Sprint(c.start, c.end), profiletest.Folded(out)+fmt.Sprint(out.Threads[0].Calls.Stack, out.Threads[0].Calls.Start, out.Threads[0].Calls.End), c.want)
 	}
 }
 
@@ -244,4 +244,12 @@ func TestEditsKeepTheMeaningOfRealProfiles(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestKeepThreadsFollowsThreadsThatLookAlike(t *testing.T) {
+	p := profiletest.FromStacks("a")
+	p.Threads = append(p.Threads, new(*p.Threads[0]))
+	p.Counters = []*profile.Counter{{MainThread: 1}}
+	out := edit.KeepThreads(p, []*profile.Thread{new(*p.Threads[0]), new(*p.Threads[1])})
+	expect(t, "the counter's thread", out.Counters[0].MainThread, 1)
 }

@@ -22,10 +22,10 @@ func KeepThreads(p *profile.Profile, threads []*profile.Thread) *profile.Profile
 	out := *p
 	out.Threads = threads
 	moved := slices.Repeat([]int32{profile.None}, len(p.Threads))
-	firstOfProcess := map[string]int32{}
+	firstOfProcess, origins := map[string]int32{}, p.OriginsOf(threads)
 	for i, t := range slices.Backward(threads) {
 		firstOfProcess[t.PID] = int32(i)
-		if origin := p.OriginOf(t); origin != profile.None {
+		if origin := origins[i]; origin != profile.None {
 			moved[origin] = int32(i)
 		}
 	}

@@ -187,15 +187,25 @@ func (t *Thread) Span() (start, end float64) {
 // format. Sums of times pick up noise that would be slow and long to write.
 func RoundTime(ms float64) float64 { return math.Floor(ms*1e6+0.5) / 1e6 }
 
-// OriginOf returns the index of the thread that t is, or is a changed copy of,
-// or None.
-func (p *Profile) OriginOf(t *Thread) int {
-	if i := slices.Index(p.Threads, t); i != None {
-		return i
+// OriginsOf returns for each thread the index of the one in p that it is, or is a
+// changed copy of, or None. Threads that look alike are matched in order.
+func (p *Profile) OriginsOf(threads []*Thread) []int32 {
+	type identity struct {
+		tid, pid, name string
+		registered     uint64
 	}
-	return slices.IndexFunc(p.Threads, func(own *Thread) bool {
-		return own.TID == t.TID && own.PID == t.PID && own.Name == t.Name && own.RegisterTime == t.RegisterTime
-	})
+	identify := func(t *Thread) identity { return identity{t.TID, t.PID, t.Name, math.Float64bits(t.RegisterTime)} }
+	waiting := make(map[identity][]int32, len(p.Threads))
+	for i, t := range p.Threads {
+		waiting[identify(t)] = append(waiting[identify(t)], int32(i))
+	}
+	origins := slices.Repeat([]int32{None}, len(threads))
+	for i, t := range threads {
+		if alike := waiting[identify(t)]; len(alike) > 0 {
+			origins[i], waiting[identify(t)] = alike[0], alike[1:]
+		}
+	}
+	return origins
 }
 
 // Overlaps reports whether an event that lasts from first to last is in the
