@@ -166,7 +166,13 @@ func (s *scrubber) payloads(p *profile.Profile, scrubbed *profile.Strings) *prof
 	fieldsOf := perType(p.Strings, func(name string) privateFields { return privateFieldsOf(p.Meta.Schema(name)) })
 	out := p.Payloads.Pick(profile.Identity(p.Payloads.Len()))
 	var mapper profile.NumberMapper
+	if s.harmless == nil {
+		s.harmless = make([]bool, p.Payloads.Len())
+	}
 	for i, payloadType := range payloadTypes(p) {
+		if s.dotted = false; s.harmless[i] {
+			continue
+		}
 		fields, old := fieldsOf(payloadType), p.Payloads.Bytes(int32(i))
 		text := s.json(old, fields.inline)
 		for _, kind := range [...]string{labelURL, labelPath, labelHost, removed} {
@@ -183,6 +189,8 @@ func (s *scrubber) payloads(p *profile.Profile, scrubbed *profile.Strings) *prof
 		}
 		if len(text) > 0 && &text[0] != &old[0] {
 			out.Replace(int32(i), text)
+		} else {
+			s.harmless[i] = !s.dotted
 		}
 	}
 	return out

@@ -20,6 +20,10 @@ type scrubber struct {
 	labels map[string]string
 	// hosts holds the hosts of the URLs seen so far, to find them where they stand alone.
 	hosts map[string]bool
+	// dotted is set by each word that has been left alone, but may be a host.
+	dotted bool
+	// harmless marks the payloads that no host can change, so a second pass skips them.
+	harmless []bool
 }
 
 func newScrubber() *scrubber { return &scrubber{labels: map[string]string{}, hosts: map[string]bool{}} }
@@ -238,7 +242,10 @@ func isRelativePath(word string, isSymbol bool) bool {
 
 // withoutHosts replaces the known hosts in a word, and those below them.
 func (s *scrubber) withoutHosts(word string) string {
-	if len(s.hosts) == 0 {
+	if !strings.Contains(word, ".") {
+		return word
+	}
+	if s.dotted = true; len(s.hosts) == 0 {
 		return word
 	}
 	var out strings.Builder

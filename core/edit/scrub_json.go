@@ -30,15 +30,24 @@ func (s *scrubber) json(value []byte, fields map[string]string) []byte {
 			i++
 			continue
 		}
-		start, end := i, stringEnd(value, i)
-		text := profile.AsString(jsonscan.Unquote(value[start:end]))
+		start := i
+		end, plain := stringEnd(value, i)
 		i = skipSpaces(value, end)
 		isKey := i < len(value) && value[i] == ':'
-		var clean string
-		if isKey || kind == "" {
-			clean = s.text(text)
-		} else {
+		text := profile.AsString(value[start+1 : end-1])
+		if !plain {
+			text = profile.AsString(jsonscan.Unquote(value[start:end]))
+		}
+		clean := text
+		switch {
+		case !isKey && kind != "":
 			clean = s.whole(kind, text)
+		case plain:
+		case isJSON(text):
+			// Each level doubles the backslashes, so this recursion is shallow.
+			clean = string(s.json([]byte(text), nil))
+		default:
+			clean = s.text(text)
 		}
 		if clean != text {
 			replace(start, end, clean)
@@ -47,7 +56,10 @@ func (s *scrubber) json(value []byte, fields map[string]string) []byte {
 			continue
 		}
 		var named bool
-		if kind, named = fields[text]; !named {
+		if len(fields) > 0 {
+			kind, named = fields[text]
+		}
+		if !named {
 			kind = privateKind(text)
 		}
 		if i = skipSpaces(value, i+1); kind == removed && value[i] != 'n' {
@@ -61,9 +73,18 @@ func (s *scrubber) json(value []byte, fields map[string]string) []byte {
 	return append(out, value[done:]...)
 }
 
+// privateShapes has the length and first letter of each private key, which
+// spares most keys a lookup.
+var privateShapes = func() (shapes [len("remoteaddress") + 1][32]bool) {
+	for key := range privateKeys {
+		shapes[len(key)][key[0]&31] = true
+	}
+	return shapes
+}()
+
 func privateKind(key string) string {
 	var lower [len("remoteaddress")]byte
-	if len(key) > len(lower) {
+	if key == "" || len(key) > len(lower) || !privateShapes[len(key)][key[0]&31] {
 		return ""
 	}
 	for i := range len(key) {
@@ -76,14 +97,25 @@ func (s *scrubber) object(o profile.Object) profile.Object {
 	return profile.ParseObject(s.json(o.JSON(), nil))
 }
 
-func stringEnd(value []byte, start int) int {
-	i := start + 1
-	for ; value[i] != '"'; i++ {
-		if value[i] == '\\' {
-			i++
+// isJSON reports whether a text is a whole object or array.
+func isJSON(text string) bool {
+	if text == "" || text[0]|0x20 != '{' || text[len(text)-1] != text[0]+2 {
+		return false
+	}
+	s := jsonscan.FromBytes([]byte(text))
+	s.Skip()
+	return s.End() == nil
+}
+
+// stringEnd also reports whether the string is free of telltales, and so of escapes.
+func stringEnd(value []byte, start int) (end int, plain bool) {
+	var seen uint8
+	for end = start + 1; value[end] != '"'; end++ {
+		if seen |= byteClass[value[end]]; value[end] == '\\' {
+			end++
 		}
 	}
-	return i + 1
+	return end + 1, seen&telltale == 0
 }
 
 // valueEnd returns the end of the value of a member.
@@ -91,7 +123,8 @@ func valueEnd(value []byte, i int) int {
 	for depth := 0; depth > 0 || (value[i] != ',' && value[i] != '}'); i++ {
 		switch value[i] {
 		case '"':
-			i = stringEnd(value, i) - 1
+			i, _ = stringEnd(value, i)
+			i--
 		case '{', '[':
 			depth++
 		case '}', ']':
