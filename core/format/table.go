@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracefold/tracefold/core/edit"
 	"github.com/tracefold/tracefold/core/fault"
 	"github.com/tracefold/tracefold/core/format/art"
 	"github.com/tracefold/tracefold/core/format/depthtrace"
@@ -30,8 +31,8 @@ import (
 // loose signatures come last.
 var table = []input.Format{
 	{Name: "gecko", DetectMember: gecko.DetectMember, Read: readGecko},
-	{Name: processedName, DetectMember: processed.DetectMember, Read: processed.Read, Write: processed.Write},
-	{Name: "jslb", Binary: true, Detect: processed.DetectSlabs, Read: processed.ReadSlabs, Write: processed.WriteSlabs},
+	{Name: processedName, DetectMember: processed.DetectMember, Read: processed.Read, Write: forViewer(processed.Write)},
+	{Name: "jslb", Binary: true, Detect: processed.DetectSlabs, Read: processed.ReadSlabs, Write: forViewer(processed.WriteSlabs)},
 	uftrace.Format,
 	xray.Format,
 	traceevent.Format,
@@ -48,6 +49,11 @@ var table = []input.Format{
 }
 
 const processedName = "firefox"
+
+// forViewer makes a writer give only payloads that Firefox Profiler can show.
+func forViewer(write func(io.Writer, *profile.Profile) error) func(io.Writer, *profile.Profile) error {
+	return func(w io.Writer, p *profile.Profile) error { return write(w, edit.QuoteObjects(p)) }
+}
 
 // readGecko also gets the first processed profiles, whose meta is a raw one.
 func readGecko(file input.File, options input.Options) (*profile.Profile, error) {

@@ -12,6 +12,9 @@ type Schema struct {
 	Extra   Object
 }
 
+// FreeForm is the member of a schema that is true if its fields may hold any JSON.
+const FreeForm = "freeForm"
+
 // Field describes one member of a payload.
 type Field struct {
 	Key, Label string

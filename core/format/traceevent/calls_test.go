@@ -187,3 +187,16 @@ func TestCallsSurviveTheProcessedFormats(t *testing.T) {
 		}
 	}
 }
+
+func TestNestedArgsAreTextForFirefoxProfiler(t *testing.T) {
+	p := open(t, `[{"ph":"i","pid":1,"tid":1,"ts":0,"name":"m","args":{"a":{"cookie":"x"},"b":[{}],"c":[1],"d":"{"}}]`)
+	write, _ := format.Writer("firefox")
+	var text strings.Builder
+	if err := write(&text, p); err != nil {
+		t.Fatal(err)
+	}
+	again := open(t, text.String())
+	expect(t, "read", markersOf(p), `1: m 0-NaN {"a":{"cookie":"x"},"b":[{}],"c":[1],"d":"{"}`)
+	expect(t, "written", markersOf(again), `1: m 0-NaN {"a":"{\"cookie\":\"x\"}","b":"[{}]","c":[1],"d":"{"}`)
+	expect(t, "sanitized", markersOf(edit.Sanitize(again)), `1: m 0-NaN {"a":"{\"cookie\":\"<removed>\"}","b":"[{}]","c":[1],"d":"{"}`)
+}

@@ -230,6 +230,7 @@ func (ps *payloads) typeOf(shape []byte, kind string, open []byte) int32 {
 // addSchema describes the payloads that are like an example, and returns their type.
 func (ps *payloads) addSchema(name string, example []byte) int32 {
 	schema, members := profile.Schema{Name: name, Display: []string{"marker-chart", "marker-table"}}, profile.ParseObject(example).Without("type")
+	schema.Extra.SetBool(profile.FreeForm, true)
 	var labels []string
 	for _, m := range members[:min(len(members), maxFields)] {
 		label := strings.TrimPrefix(m.Key, renamedPrefix)
