@@ -62,6 +62,28 @@ describe('the site', () => {
     await viewer.showsTree('main', 'parse', '0x1110', 'render', 'wait');
   });
 
+  test('an XRay log gets its names from a map that is dropped later', async (t) => {
+    // A basic-mode header, then the entry and the exit of function 1.
+    const log = Buffer.alloc(96);
+    log.writeUInt16LE(3, 0);
+    log.writeBigUInt64LE(1_000_000n, 8);
+    for (const kind of [0, 1]) {
+      const record = log.subarray(32 + 32 * kind);
+      record[3] = kind;
+      for (const [offset, value] of [[4, 1], [8, 10 + kind], [16, 7], [20, 7]]) record.writeUInt32LE(value, offset);
+    }
+    writeFileSync(join(files, 'log.xray'), log);
+    const viewer = await rig.visit(t);
+    await viewer.choose(join(files, 'log.xray'));
+    await viewer.showsTree('#1');
+    const sled = (kind) => `- { id: 1, address: 0x10, function: 0x10, kind: function-${kind}, always-instrument: true, function-name: work, version: 2 }\n`;
+    await viewer.drop({ 'map.yaml': `---\n${sled('enter')}${sled('exit')}...\n` });
+    await viewer.showsTree('work');
+    await viewer.shows('.notice', []);
+    await viewer.drop({ 'notes.txt': 'Dear reader' });
+    await viewer.shows('.problem', /no further symbols/);
+  });
+
   test('shows progress, and can be cancelled', async (t) => {
     const slow = createServer((_, response) => response.writeHead(200, { 'access-control-allow-origin': '*', 'content-length': 4000 }).write(' '.repeat(2000)));
     await once(slow.listen(0, '127.0.0.1'), 'listening');

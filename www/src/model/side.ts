@@ -57,7 +57,7 @@ function nameOf(source: Source, files: NamedContent[], entries: Entry[]): string
 /** Returns the profiles to choose from, if the source holds several and names none. */
 export async function openSide(source: Source, task: Task): Promise<Side | Entry[]> {
   const files = source.files ?? (await fetched(source.urls, task));
-  const symbols = [...(await fetched(source.symbolsURLs, task)), ...(addedSymbols.get(listOf(source)) ?? [])];
+  const symbols = [...(source.symbols ?? []), ...(await fetched(source.symbolsURLs, task)), ...(addedSymbols.get(listOf(source)) ?? [])];
   // Most sources hold one profile, so reading does not wait for the list.
   const unwanted = new AbortController();
   const signal = AbortSignal.any([task.signal, unwanted.signal]);

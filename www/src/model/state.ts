@@ -58,6 +58,7 @@ export const TABLE_TITLES: Record<TableName, string> = {
 export interface Source {
   files?: NamedContent[];
   urls?: string[];
+  symbols?: NamedContent[];
   symbolsURLs?: string[];
   /** One profile among several, or '' for all as one. Without it the user is asked. */
   member?: string;

@@ -81,14 +81,21 @@ export class App implements Host {
   }
 
   async symbolize(files: NamedContent[]): Promise<void> {
-    this.#openScene();
+    const { source, other } = this.#openScene();
+    const findings = (): unknown => this.#loader.sides.map(({ info }) => [info.modules, info.notices]);
+    const state = (): ViewState => ({ ...this.#state, steps: this.#state.steps.map(byName) });
+    const [before, session] = [findings(), this.session];
     this.#problem.hidden = true;
-    const statuses = (): unknown => this.#loader.sides.map(({ info }) => info.modules);
-    const [before, session] = [statuses(), this.session];
-    await this.track(this.#loader.symbolize(files));
-    if (this.session !== session) return;
-    this.#rebuild({ ...this.#state, steps: this.#state.steps.map(byName) }, true);
-    if (same(before, statuses())) this.report(new Error('These files have no further symbols for this profile. “Symbols…” lists the binaries that it needs.'));
+    if (session?.main.info.format === 'xray') {
+      // An XRay log holds ids, not addresses, and only its reader can name those.
+      const named = (side?: Source): Source | undefined => side && { ...side, symbols: [...files, ...(side.symbols ?? [])] };
+      await this.show({ source: named(source), other: named(other), state: state() }, true);
+    } else {
+      await this.track(this.#loader.symbolize(files));
+      if (this.session !== session) return;
+      this.#rebuild(state(), true);
+    }
+    if (same(before, findings())) this.report(new Error('These files have no further symbols for the open profile.'));
   }
 
   update(patch: Partial<ViewState>, replace = false): void {
