@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/tracefold/tracefold/core/calls"
-	"github.com/tracefold/tracefold/core/fault"
+	"github.com/tracefold/tracefold/core/format/formattest"
 	"github.com/tracefold/tracefold/core/profile"
 	"github.com/tracefold/tracefold/core/transform"
 )
@@ -57,13 +57,6 @@ func expectSums(t testing.TB, what string, got, want map[string]float64) {
 	}
 	if !maps.Equal(got, want) {
 		t.Fatalf("%s:\n got %v\nwant %v", what, got, want)
-	}
-}
-
-func expectFault(t testing.TB, err error, code fault.Code, text string) {
-	t.Helper()
-	if err == nil || fault.From(err, fault.Internal).Code != code || !strings.Contains(err.Error(), text) {
-		t.Errorf("got the error %v, want %s with %q", err, code, text)
 	}
 }
 
@@ -153,3 +146,5 @@ func inLibrary(p *profile.Profile, library string, names ...string) *profile.Pro
 	}
 	return p
 }
+
+var expectFault = formattest.WantFault

@@ -37,10 +37,11 @@ func word(data []byte, at int) int { return int(binary.LittleEndian.Uint32(data[
 func setWord(data []byte, at, value int) { binary.LittleEndian.PutUint32(data[at:], uint32(value)) }
 
 func findOnce(image, pattern []byte) []byte {
-	if bytes.Count(image, pattern) != 1 {
+	at := bytes.Index(image, pattern)
+	if at < 0 || at != bytes.LastIndex(image, pattern) {
 		log.Fatal("Go's table of functions has changed")
 	}
-	return image[bytes.Index(image, pattern):]
+	return image[at:]
 }
 
 // strip blanks what serves only the stack trace of a crash: file names, line

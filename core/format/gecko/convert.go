@@ -29,7 +29,6 @@ func (m *markerReader) convert(s *jsonscan.Scanner, k *kind, text []byte, member
 	return k.convert(m, payload, row)
 }
 
-//nolint:unparam // it has the signature of every converter
 func convertGC(m *markerReader, payload profile.Object, row *profile.Marker) *profile.Samples {
 	payload = payload.Only("type", "timings")
 	upgrade.GCTimings(&payload)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tracefold/tracefold/core/marker/upgrade"
 	"github.com/tracefold/tracefold/core/profile"
 )
 
@@ -73,7 +74,7 @@ func (r *resolver) addressFrame(location string) profile.Frame {
 	if err == nil && after > 0 && absolute < r.mappings[after-1].end {
 		m := &r.mappings[after-1]
 		if m.lib == profile.None {
-			m.lib = r.Lib(profile.ParseLib(m.text.Only("arch", "name", "path", "debugName", "debugPath", "breakpadId", "codeId")))
+			m.lib = r.Lib(upgrade.SharedLib(m.text))
 			m.resource = r.LibraryResource(r.Libs[m.lib].Name)
 		}
 		fn.Resource, frame.Lib, frame.Address = m.resource, m.lib, float64(absolute-m.start+m.offset)

@@ -3,6 +3,7 @@ package processed
 import (
 	"slices"
 
+	"github.com/tracefold/tracefold/core/marker/upgrade"
 	"github.com/tracefold/tracefold/core/profile"
 )
 
@@ -18,7 +19,7 @@ func shareLibs(d *document) {
 		for _, column := range [][]int32{sc.resourceLib, sc.Symbols.Lib, sc.Frames.Lib} {
 			for _, lib := range column {
 				if lib != profile.None && indexes[lib] == profile.None {
-					indexes[lib] = shared.Lib(profile.ParseLib(sc.libs[lib].Only("arch", "name", "path", "debugName", "debugPath", "breakpadId", "codeId")))
+					indexes[lib] = shared.Lib(upgrade.SharedLib(sc.libs[lib]))
 				}
 			}
 			lookUp(column, indexes)

@@ -43,3 +43,8 @@ func LibNames(lib *profile.Object, abi string) {
 	lib.SetText("debugName", debugName)
 	lib.SetText("arch", abi)
 }
+
+// SharedLib converts a library as one process has mapped it, and leaves the mapping out.
+func SharedLib(mapped profile.Object) profile.Lib {
+	return profile.ParseLib(mapped.Only("arch", "name", "path", "debugName", "debugPath", "breakpadId", "codeId"))
+}
