@@ -13,6 +13,13 @@ func IsSymbolFile(head []byte) bool {
 	return isELF(head) || isMachO(head) || isBreakpad(head) || isSymsJSON(head) || isPerfMap(head)
 }
 
+// IsXRayMap recognizes the YAML of `llvm-xray extract`. It names the ids of a log
+// and no addresses, so it serves that reader, and Attach passes over it.
+func IsXRayMap(head []byte) bool {
+	start := head[:min(len(head), 1024)]
+	return bytes.HasPrefix(start, []byte("---")) && bytes.Contains(start, []byte(" always-instrument:"))
+}
+
 func isELF(head []byte) bool { return bytes.HasPrefix(head, []byte("\x7fELF")) }
 
 func isMachO(head []byte) bool {
@@ -49,13 +56,16 @@ func isSymsJSON(head []byte) bool {
 	return false
 }
 
-// isPerfMap wants "START SIZE name" on every whole line.
+// isPerfMap wants "START SIZE name" on every whole line that is not blank.
 func isPerfMap(head []byte) bool {
 	if end := bytes.LastIndexByte(head, '\n'); end >= 0 {
 		head = head[:end]
 	}
 	entries := 0
 	for line := range bytes.Lines(head) {
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
 		fields := bytes.SplitN(bytes.TrimPrefix(line, []byte("0x")), []byte(" "), 3)
 		if len(fields) < 3 || len(fields[0]) < 5 || !isHex(fields[0]) || !isHex(bytes.TrimPrefix(fields[1], []byte("0x"))) {
 			// The name of a regular expression can hold line ends.

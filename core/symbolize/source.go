@@ -136,7 +136,7 @@ func openSources(file input.File) (sources []source, err error) {
 		sources, err = readSyms(text)
 	case isPerfMap(textHead):
 		sources = []source{{resolver: perfMap{text}, jit: true}}
-	default:
+	case !IsXRayMap(textHead):
 		err = errNoSymbolFile
 	}
 	for i := range sources {

@@ -12,8 +12,8 @@ import (
 
 const maxLine = 16 << 20
 
-// eachLine calls read with each line that is not empty, until it returns false.
-// kind names the format in the error that follows.
+// eachLine calls read with each line that is not blank, without the spaces at its
+// end, until it returns false. kind names the format in the error that follows.
 func eachLine(file input.File, kind string, read func(line []byte) bool) error {
 	scanner := bufio.NewScanner(file.Open())
 	scanner.Buffer(make([]byte, 1<<20), maxLine)
@@ -24,7 +24,7 @@ func eachLine(file input.File, kind string, read func(line []byte) bool) error {
 		return advance, line, err
 	})
 	for number := 1; scanner.Scan(); number++ {
-		if line := scanner.Bytes(); len(line) > 0 && !read(line) && scanner.Err() == nil {
+		if line := bytes.TrimRight(scanner.Bytes(), " \t"); len(line) > 0 && !read(line) && scanner.Err() == nil {
 			return fault.At(fault.Malformed, offset, "line %d is no record of a %s: %q", number, kind, line[:min(len(line), 60)])
 		}
 	}

@@ -35,7 +35,7 @@ STACK CFI INIT 1000 40 .cfa: $rsp 8 +
 
 func TestBreakpad(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(breakpadText)
-	for _, text := range []string{breakpadText, "\ufeff" + strings.ReplaceAll(breakpadText, "\n", "\r\n"), utf16} {
+	for _, text := range []string{breakpadText, "\ufeff" + strings.ReplaceAll(breakpadText, "\n", "\r\n"), utf16, strings.ReplaceAll(breakpadText, "\n", "  \n \n")} {
 		s := NewSession(sampled(library("other name", breakpadID), 0xfff, 0x1000, 0x1015, 0x1037, 0x1038, 0x1040, 0x2fff, 0x3001, 0x3010))
 		wantSamples(t, attach(t, s, textFile("x", text)),
 			"0xfff",
@@ -130,4 +130,10 @@ func FuzzAttach(f *testing.F) {
 		checkAnyFile(t, sampled(library("program", ""), 0x1001, 0x1015, 0x2000), data)
 		checkAnyFile(t, jitProfile("1"), data)
 	})
+}
+
+func TestPerfMapMayHaveBlankLines(t *testing.T) {
+	if !IsSymbolFile([]byte("7f001000 10 a\n  \n7f002000 10 b\n\n\n")) {
+		t.Error("it is not recognized")
+	}
 }

@@ -140,7 +140,7 @@ func reportText() string {
 func TestReport(t *testing.T) {
 	const tree = "main 650\nmain;0xa0 50\nmain;void draw<int>() 200\nmain;void draw<int>();Vec::operator<(Vec const&, int) const 100\n" +
 		"void draw<int>();operator new(unsigned int) 20\n"
-	for _, text := range []string{reportText(), strings.ReplaceAll(reportText(), "\n", "\r\n")} {
+	for _, text := range []string{reportText(), strings.ReplaceAll(reportText(), "\n", "\r\n"), strings.ReplaceAll(reportText(), " \n", "   \n")} {
 		p, err := depthtrace.Report.Read(input.FromBytes("x", []byte(text)), input.Options{})
 		if err != nil || !depthtrace.Report.Detect([]byte(text)) {
 			t.Fatal(err)

@@ -7,7 +7,7 @@ import "strings"
 // Otherwise the name ends at the first space that C++ does not explain.
 func splitLabel(label, known string) (name, annotation string) {
 	if rest, ok := strings.CutPrefix(label, known+" "); ok && known != "" {
-		return known, rest
+		return known, strings.TrimRight(rest, " ")
 	}
 	brackets := 0
 	for i, c := range label {

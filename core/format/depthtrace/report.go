@@ -96,7 +96,7 @@ func (r *report) addRow(line []byte) bool {
 		return false
 	}
 	row := reportRow{uint32(address), int32(len(line) - len(label) + 1 - percentGap), r.labels.InternBytes(label), r.startsFrame, int64(ticks)}
-	if name, bare := bytes.CutSuffix(label, []byte(" ")); bare && (r.names[row.address] == "" || len(name) < len(r.names[row.address])) {
+	if name, bare := bytes.TrimRight(label, " "), bytes.HasSuffix(label, []byte(" ")); bare && (r.names[row.address] == "" || len(name) < len(r.names[row.address])) {
 		r.names[row.address] = string(name)
 	}
 	r.rows, r.startsFrame = profile.Push(r.rows, row), false
