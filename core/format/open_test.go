@@ -121,3 +121,12 @@ func TestUnknownWriter(t *testing.T) {
 	_, err := Writer("speedscop")
 	formattest.WantFault(t, err, fault.Usage, `did you mean "speedscope"`)
 }
+
+func TestNotesInAFolderAreNoFoldedStacks(t *testing.T) {
+	files := []input.File{text("run/stacks", "a;b 1\n"), text("run/NOTES", "Recorded with version 2\n")}
+	p := mustOpen(t, input.Options{}, files...)
+	formattest.WantStacks(t, p, profile.WeightSamples, "a;b 1")
+	formattest.WantNotices(t, p, "run/NOTES")
+	formattest.WantStacks(t, mustOpen(t, input.Options{Member: "NOTES"}, files...), profile.WeightSamples, "Recorded with version 2")
+	formattest.WantStacks(t, mustOpen(t, input.Options{}, text("run/a", "a 1\n"), text("run/b", "b 2\n")), profile.WeightSamples, "a 1", "b 2")
+}

@@ -1,7 +1,6 @@
 package format
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,7 +25,9 @@ type candidate struct {
 type survey struct {
 	walker     container.Walker
 	candidates []candidate
-	symbols    []input.File
+	// doubtful holds the files of folders and archives that may be other text.
+	doubtful []candidate
+	symbols  []input.File
 	// unread holds the files of folders and archives that are no profiles for
 	// us, and unconverted those among them that another tool could make one of.
 	unread, unconverted []error
@@ -40,6 +41,13 @@ func surveyOf(files []input.File) (*survey, error) {
 	s := new(survey)
 	s.walker = container.Walker{Folder: s.claimFolder, File: s.sortFile}
 	s.walker.Walk(files)
+	if len(s.candidates) == 0 {
+		s.candidates, s.doubtful = s.doubtful, nil
+	}
+	for _, c := range s.doubtful {
+		s.unconverted = append(s.unconverted, fault.InFile(fault.New(fault.UnknownFormat,
+			"this may be a profile in the %s format, or other text; name it to open it", c.format.Name), c.name))
+	}
 	switch {
 	case len(s.candidates) > 0:
 		return s, nil
@@ -78,7 +86,12 @@ func (s *survey) sortFile(leaf container.Leaf) {
 	}
 	format, file, err := detect(leaf.File, leaf.Head)
 	if format != nil {
-		s.candidates = append(s.candidates, candidate{name: leaf.Name, format: format, files: []input.File{file}})
+		c := candidate{name: leaf.Name, format: format, files: []input.File{file}}
+		if !leaf.Named && format.Doubt != nil && format.Doubt(textHead) {
+			s.doubtful = append(s.doubtful, c)
+		} else {
+			s.candidates = append(s.candidates, c)
+		}
 		return
 	}
 	// JSON that is cut off, or whose container fails, may well be a profile. JSON
@@ -112,7 +125,7 @@ func (s *survey) choose(member string) ([]candidate, error) {
 	}
 	var names, tails []string
 	var chosen []candidate
-	for _, c := range s.candidates {
+	for _, c := range slices.Concat(s.candidates, s.doubtful) {
 		if c.name == member {
 			return []candidate{c}, nil
 		}
@@ -131,8 +144,4 @@ func (s *survey) choose(member string) ([]candidate, error) {
 }
 
 // isSymbolFile also knows the YAML that `llvm-xray extract` writes.
-func isSymbolFile(head []byte) bool {
-	start := head[:min(len(head), 1024)]
-	return symbolize.IsSymbolFile(head) ||
-		(bytes.HasPrefix(start, []byte("---")) && bytes.Contains(start, []byte(" always-instrument:")))
-}
+func isSymbolFile(head []byte) bool { return symbolize.IsSymbolFile(head) || symbolize.IsXRayMap(head) }

@@ -45,7 +45,7 @@ var table = []input.Format{
 	{Name: "art", Binary: true, Detect: art.Detect, Read: art.Read},
 	{Name: "pprof", Binary: true, Detect: pprof.Detect, Read: pprof.Read, Write: pprof.Write},
 	{Name: "perf", Detect: perf.Detect, Read: perf.Read},
-	{Name: "folded", Detect: folded.Detect, Read: folded.Read, Write: folded.Write},
+	{Name: "folded", Detect: folded.Detect, Doubt: folded.Doubt, Read: folded.Read, Write: folded.Write},
 }
 
 const processedName = "firefox"

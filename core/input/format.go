@@ -32,6 +32,9 @@ type Format struct {
 	Binary bool
 	// Detect recognizes the format by the first HeadSize bytes, or all if fewer.
 	Detect func(head []byte) bool
+	// Doubt says that a head which Detect took may as well be other text. Beside
+	// other profiles in a folder, such a file opens only if the user names it.
+	Doubt func(head []byte) bool
 	// DetectMember recognizes a JSON object by one of its top-level members. It
 	// is offered each in turn until some format claims one, so it must claim only
 	// what no other format has. Calling value reads the whole value.

@@ -42,6 +42,11 @@ func Detect(head []byte) bool {
 	return (others == 0 && (stacks > 0 || ours)) || (nested && stacks >= others)
 }
 
+// Doubt is for text in which no line has two frames, such as "version 2".
+func Doubt(head []byte) bool {
+	return !bytes.Contains(head, []byte(";")) && !bytes.HasPrefix(head, []byte(unitComment))
+}
+
 // isComment tells blank lines and remarks from a stack whose root is a name
 // such as the private method #run.
 func isComment(line []byte) bool {
