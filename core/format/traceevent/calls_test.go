@@ -200,3 +200,8 @@ func TestNestedArgsAreTextForFirefoxProfiler(t *testing.T) {
 	expect(t, "written", markersOf(again), `1: m 0-NaN {"a":"{\"cookie\":\"x\"}","b":"[{}]","c":[1],"d":"{"}`)
 	expect(t, "sanitized", markersOf(edit.Sanitize(again)), `1: m 0-NaN {"a":"{\"cookie\":\"<removed>\"}","b":"[{}]","c":[1],"d":"{"}`)
 }
+
+func TestIDsMayBeSpelledAsFloats(t *testing.T) {
+	p := open(t, `[{"ph":"B","pid":7.0,"tid":1e1,"ts":0,"name":"a"},{"ph":"E","pid":7,"tid":"10","ts":2000}]`)
+	expect(t, "threads and calls", threadsOf(p)+" "+callsOf(p), "7/10 /Thread 10 a 0-2")
+}

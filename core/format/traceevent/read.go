@@ -33,6 +33,9 @@ func detectArray(head []byte) bool {
 	if !s.Accept('[') {
 		return false
 	}
+	if s.Accept(']') {
+		return s.AtEnd()
+	}
 	likely := false
 	for s.Accept(',') || s.Peek() == '{' {
 		if s.Peek() != '{' {

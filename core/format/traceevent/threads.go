@@ -97,9 +97,9 @@ func (ts *threads) find(event *jsonscan.Record, words [2]uint64) *thread {
 	if t := ts.byWords[words]; t != nil {
 		return t
 	}
-	pid := cmp.Or(textOf(event.Value(keyPID)), "0")
+	pid := cmp.Or(idOf(event.Value(keyPID)), "0")
 	// uftrace leaves out the tid of a main thread.
-	id := threadID{pid, cmp.Or(textOf(event.Value(keyTID)), pid)}
+	id := threadID{pid, cmp.Or(idOf(event.Value(keyTID)), pid)}
 	t := ts.byID[id]
 	if t == nil {
 		t = &thread{threadID: id, index: int32(len(ts.list)), first: math.MaxInt64, last: math.MinInt64, lastEdge: math.MinInt64}
@@ -113,6 +113,14 @@ func (ts *threads) find(event *jsonscan.Record, words [2]uint64) *thread {
 	}
 	ts.byWords[words] = t
 	return t
+}
+
+// idOf spells a number in one way: a tool that saves a trace again may write 7.0 for 7.
+func idOf(raw []byte) string {
+	if number, err := strconv.ParseFloat(string(raw), 64); err == nil && math.Abs(number) < 1<<53 {
+		return strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	return textOf(raw)
 }
 
 func (r *reader) addMetadata() {
