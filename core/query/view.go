@@ -77,8 +77,21 @@ func (s *Session) notices(c *choice, m *model, unit string, leftOut []int32) (no
 	}
 	if start, end := s.span(); c.span.Start > end || c.span.End <= start {
 		notices = append(notices, fmt.Sprintf("The range is outside the profile, which runs from 0 to %v ms.", profile.RoundTime(end-start)))
+	} else if first, last := s.sampledSpan(c); m.totals.Total == 0 && first <= last && (c.span.Start > last || c.span.End <= first) {
+		notices = append(notices, fmt.Sprintf("The range has no samples, which run from %v to %v ms.", profile.RoundTime(first-start), profile.RoundTime(last-start)))
 	}
 	return append(notices, c.filtered.notices...)
+}
+
+// sampledSpan returns the times of the first and last samples. Markers may lie far outside.
+func (s *Session) sampledSpan(c *choice) (first, last float64) {
+	first, last = math.Inf(1), math.Inf(-1)
+	for _, thread := range c.threads {
+		if times := rowsOf(s.p.Threads[thread], c.table).Time; len(times) > 0 {
+			first, last = min(first, times[0]), max(last, times[len(times)-1])
+		}
+	}
+	return first, last
 }
 
 // timeline describes functions through e, whose steps made up the same ones.

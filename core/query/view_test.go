@@ -317,3 +317,10 @@ func TestShortAndPlainNames(t *testing.T) {
 		expect(t, name, plainName(name), want)
 	}
 }
+
+func TestARangeBeforeTheSamplesSaysWhereTheyAre(t *testing.T) {
+	p := traced("a )")
+	addMarker(p, p.Threads[0], "early", -100, -90, none)
+	view := mustView(t, New(p), ViewRequest{Selection: Selection{Range: []Number{0, 50}}})
+	expect(t, "notices", fmt.Sprint(view.Notices), "[The range has no samples, which run from 100 to 101 ms.]")
+}
