@@ -121,3 +121,19 @@ test('view serves the page and the named files, and nothing else', async (t) => 
   const [renamed] = await once(get(profile, { headers: { host: 'elsewhere.example' } }), 'response');
   assert.equal(renamed.resume().statusCode, 404);
 });
+
+test('names need not be UTF-8, in a profile or in a folder', () => {
+  const folder = newFolder();
+  writeFileSync(Buffer.from(join(folder, 'caf\xe9'), 'latin1'), Buffer.from('caf\xe9;work 1\n', 'latin1'));
+  const { functions } = JSON.parse(tracefold('report', folder, '--json'));
+  assert.deepEqual(
+    functions.map(({ name }) => name),
+    ['work', 'caf\ufffd'],
+  );
+});
+
+test('an XRay map among the inputs does not stop the others from opening', () => {
+  const [xray, perf] = [join(root, 'core/format/testdata/xray'), file('app 1 1.0: 1 cpu-clock:\n\t10 [unknown] (/bin/app)\n\n')];
+  const names = (...inputs) => JSON.parse(tracefold('report', ...inputs, '--json')).functions.map(({ name }) => name);
+  assert.deepEqual(names(xray, perf).sort(), [...names(xray), '0x10'].sort());
+});

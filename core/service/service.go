@@ -59,7 +59,9 @@ func (s *Service) Handle(call Call) (reply Reply, err error) {
 	case s.session == nil && call.Method != "open" && call.Method != "list":
 		return reply, fault.New(fault.Usage, "no profile is open")
 	}
-	return method(s, call)
+	reply, err = method(s, call)
+	reply.Message = withValidText(reply.Message)
+	return reply, err
 }
 
 type message interface {

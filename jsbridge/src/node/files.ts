@@ -1,5 +1,6 @@
 // Paths and streams as sources.
 
+import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { type FileHandle, open, readdir, realpath, stat, unlink } from 'node:fs/promises';
@@ -12,32 +13,32 @@ export async function sourcesAt(location: string | URL, given?: string): Promise
   const path = typeof location === 'string' ? location : fileURLToPath(location);
   const name = given ?? path.replaceAll(sep, '/');
   const status = await stat(path);
-  if (status.isDirectory()) return filesIn(path, name.replace(/\/+$/, ''), new Set());
-  return [status.isFile() ? fileSource(name, path, status.size) : await spool(name, createReadStream(path))];
+  if (status.isDirectory()) return filesIn(Buffer.from(resolve(path)), name.replace(/\/+$/, ''), new Set());
+  return [status.isFile() ? fileSource(name, Buffer.from(resolve(path)), status.size) : await spool(name, createReadStream(path))];
 }
 
-/** Follows links, but to no folder twice. */
-async function filesIn(folder: string, name: string, seen: Set<string>): Promise<Source[]> {
-  const real = await realpath(folder);
+/** Follows links, but to no folder twice. Paths are bytes, since a name need not be UTF-8. */
+async function filesIn(folder: Buffer, name: string, seen: Set<string>): Promise<Source[]> {
+  const real = await realpath(folder, 'latin1');
   if (seen.has(real)) return [];
   seen.add(real);
   const found: Source[][] = [];
-  for (const entry of (await readdir(folder)).sort()) {
-    const path = join(folder, entry);
+  for (const entry of (await readdir(folder, 'buffer')).sort(Buffer.compare)) {
+    const path = Buffer.concat([folder, Buffer.from(sep), entry]);
+    const entryName = `${name}/${entry.toString()}`;
     const status = await stat(path).catch(() => undefined); // a link to nothing
-    if (status?.isDirectory()) found.push(await filesIn(path, `${name}/${entry}`, seen));
-    else if (status?.isFile()) found.push([fileSource(`${name}/${entry}`, path, status.size)]);
+    if (status?.isDirectory()) found.push(await filesIn(path, entryName, seen));
+    else if (status?.isFile()) found.push([fileSource(entryName, path, status.size)]);
   }
   return found.flat();
 }
 
-function fileSource(name: string, path: string, size: number): Source {
-  const local = resolve(path);
+function fileSource(name: string, path: Buffer, size: number): Source {
   const read = async (offset: number, length: number): Promise<Uint8Array> => {
-    const file = await open(local);
+    const file = await open(path);
     return readAt(file, offset, length).finally(() => file.close());
   };
-  return { name, size, local, read };
+  return { name, size, local: isUtf8(path) ? path.toString() : undefined, read };
 }
 
 async function readAt(file: FileHandle, offset: number, length: number): Promise<Uint8Array> {
