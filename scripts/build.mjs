@@ -52,6 +52,7 @@ const linked = '.cache/linked.wasm';
 // Inlining only adds size to code that seldom runs.
 const cold = ['fmt', 'reflect', 'time', 'log', 'regexp/syntax', 'encoding/json', 'archive/...', 'crypto/...', 'debug/...', 'net/...'];
 cold.push('github.com/ianlancetaylor/demangle', 'github.com/tinylib/...', './core/service', './core/marker/upgrade');
+cold.push('os', 'syscall', 'math/big', './core/query', './core/symbolize', './core/format', './core/format/container');
 const flags = ['-trimpath', '-buildvcs=false', `-ldflags=-buildid= -X main.buildID=${id}`, ...cold.map((name) => `-gcflags=${name}=-l`)];
 run('go', ['build', ...flags, '-o', linked, './wasm'], { GOOS: 'js', GOARCH: 'wasm' });
 // NAMES=1 keeps function names and line numbers, for profiling and debugging.

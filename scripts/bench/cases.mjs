@@ -3,9 +3,11 @@
 import { readFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { command, engines, profilerCliLoad, program } from './engines.mjs';
-import { big, converted, debugInfo, fromCorpus, geckoTimes, recording, smallGecko, text, traceJSON } from './inputs.mjs';
+import { big, converted, debugInfo, fromCorpus, geckoTimes, recording, text, traceJSON, unpacked } from './inputs.mjs';
+import { measurePage } from './page.mjs';
 
 const gecko = () => big('gecko-171mb');
+const mediumGecko = () => unpacked('js-workers.json', () => fromCorpus('gecko/js-workers.json.gz'));
 const processed = () => converted('gecko-171mb', 'firefox');
 const CALLS = 5_000_000;
 const ALL = Object.keys(engines);
@@ -36,11 +38,23 @@ const convert = (name, file) =>
     () => profilerCliLoad(file()),
   );
 
+const page = (name, file, target) => ({
+  name: `Drop ${name} until it shows`,
+  engine: 'page',
+  target,
+  ours: () => measurePage(file()).then((result) => ({ ...result, ms: result.firstPaintMs })),
+  describe(results) {
+    const longest = Math.round(Math.max(...results.map((result) => result.longestTaskMs)));
+    const frames = Math.round(Math.min(...results.map((result) => result.framesPerSecond)));
+    return `longest task ${longest || 'under 50'} ms; then ${frames} frames/s`;
+  },
+});
+
 export const cases = [
   load('Gecko, 171 MB', gecko, '0.7×, 450 MB'),
   load('Gecko, 171 MB, gzipped', () => fromCorpus('big/gecko-171mb.json.gz'), undefined, ALL, { against: 'gunzip + JSON.parse' }),
   load('Gecko, 24 MB', () => big('gecko-24mb'), '1.3×'),
-  load('Gecko, the example', smallGecko),
+  load('Gecko, 2.6 MB', mediumGecko),
   load('processed JSON', processed, '0.7×'),
   load('JSLB', () => converted('gecko-171mb', 'jslb'), '0.35×', ALL, { baselineFile: processed }),
   load('uftrace JSON, 460,000 calls', () => traceJSON(460_000), '1.2×'),
@@ -64,7 +78,7 @@ export const cases = [
   ask('Compare two of 171 MB', gecko, 'compare'),
   convert('Gecko, 171 MB', gecko),
   convert('Gecko, 24 MB', () => big('gecko-24mb')),
-  convert('Gecko, the example', smallGecko),
+  convert('Gecko, 2.6 MB', mediumGecko),
   run(
     'Report on uftrace.data, 5 million calls',
     () => command('report', recording(CALLS)),
@@ -79,6 +93,9 @@ export const cases = [
     () => program('llvm-symbolizer', ['--inlines', `--obj=${debugInfo().binary}`], { input: readFileSync(debugInfo().addresses) }),
     '2×, 1 GB',
   ),
+  page('Gecko, 2.6 MB,', mediumGecko, '500 ms'),
+  page('Gecko, 171 MB,', gecko, '100 ms tasks, 30 frames/s'),
+  page('uftrace.data, 5 million calls,', () => recording(CALLS), '100 ms tasks, 30 frames/s'),
 ].flat();
 
 /** These take minutes and 10 GB of disk, so they run only when named. */

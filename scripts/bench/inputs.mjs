@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { corpus, example, root, tracefold } from '../../test/support/command.js';
+import { corpus, root, tracefold } from '../../test/support/command.js';
 import { makeDebugInfo } from '../workloads/debuginfo.mjs';
 
 const folder = join(root, '.cache/bench');
@@ -33,11 +33,9 @@ export function fromCorpus(name) {
   return join(corpus, name);
 }
 
-const unpacked = (name, packed) => kept(name, (path) => writeFileSync(path, gunzipSync(readFileSync(packed()))));
+export const unpacked = (name, packed) => kept(name, (path) => writeFileSync(path, gunzipSync(readFileSync(packed()))));
 
 export const big = (name) => unpacked(`${name}.json`, () => fromCorpus(`big/${name}.json.gz`));
-
-export const smallGecko = () => unpacked('small.json', () => example('firefox.json.gz'));
 
 export const converted = (name, format) =>
   kept(`${name}.${format}`, (path) => tracefold('convert', big(name), '-o', path, '--format', format));

@@ -4,6 +4,7 @@
 import { statSync } from 'node:fs';
 import { cases, scaleCases } from './cases.mjs';
 import { Missing } from './inputs.mjs';
+import { siteSize } from './page.mjs';
 
 const pattern = new RegExp(process.argv.slice(2).join(' '), 'i');
 const RUNS = Number(process.env.RUNS ?? 3);
@@ -15,7 +16,7 @@ const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 
 row('Task', 'In', 'Time', 'Beside', 'Ratio or rate', 'Peak memory', 'Target');
 row(...Array(7).fill('---'));
-for (const { name, engine, file, ours, theirs, against, target = '' } of [...cases, ...(/scale/i.test(pattern.source) ? scaleCases : [])]) {
+for (const { name, engine, file, ours, theirs, against, describe, target = '' } of [...cases, ...(/scale/i.test(pattern.source) ? scaleCases : [])]) {
   if (!pattern.test(`${name} ${engine}`)) continue;
   try {
     const [mine, others] = [[], []];
@@ -30,7 +31,7 @@ for (const { name, engine, file, ours, theirs, against, target = '' } of [...cas
       name,
       engine,
       whole(ms, 'ms'),
-      theirs ? `${against}: ${whole(theirMs, 'ms')}` : '',
+      theirs ? `${against}: ${whole(theirMs, 'ms')}` : (describe?.(mine) ?? ''),
       theirs ? `${(ms / theirMs).toFixed(2)}×` : rate,
       megabytes(mine),
       target,
@@ -40,3 +41,4 @@ for (const { name, engine, file, ours, theirs, against, target = '' } of [...cas
     if (!(error instanceof Missing)) process.exitCode = 1;
   }
 }
+if (pattern.test('Site')) console.log(`\nThe site is ${(siteSize() / 1e6).toFixed(2)} MB gzipped.`);

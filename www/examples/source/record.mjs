@@ -114,10 +114,15 @@ async function firefox() {
     await once(browser, 'exit');
     server.close();
   }
-  // Only the parent and the page's process are of interest.
+  // The site has little room, so only the page's process and the parent's samples stay.
   const profile = JSON.parse(anonymous(readFileSync(raw, 'utf8')));
   profile.processes = profile.processes.filter(({ pages }) => pages.some(({ url }) => url.endsWith('orders.html')));
-  for (const { threads } of [profile, ...profile.processes]) threads.forEach(dropAddresses);
+  profile.threads = profile.threads.filter(({ name }) => name !== 'DOM Worker');
+  for (const { markers } of profile.threads) markers.data = [];
+  for (const each of [profile, ...profile.processes]) {
+    each.threads.forEach(dropAddresses);
+    each.libs = [];
+  }
   save('firefox.json.gz', JSON.stringify(profile));
 }
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WORKERS = 3, LINES = 24, WORDS = 8, BUCKETS = 31, VOCABULARY = 144 };
+enum { WORKERS = 3, LINES = 8, WORDS = 8, BUCKETS = 31, VOCABULARY = 144 };
 // Work is repeated so that it outweighs the cost of tracing it.
 enum { ROUNDS = 12000 };
 
