@@ -16,7 +16,10 @@ const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 
 row('Task', 'In', 'Time', 'Beside', 'Ratio or rate', 'Peak memory', 'Target');
 row(...Array(7).fill('---'));
-for (const { name, engine, file, ours, theirs, against, describe, target = '' } of [...cases, ...(/scale/i.test(pattern.source) ? scaleCases : [])]) {
+for (const { name, engine, file, ours, theirs, against, describe, target = '' } of [
+  ...cases,
+  ...(/scale/i.test(pattern.source) ? scaleCases : []),
+]) {
   if (!pattern.test(`${name} ${engine}`)) continue;
   try {
     const [mine, others] = [[], []];

@@ -4,11 +4,15 @@ import (
 	"bytes"
 	"encoding/binary"
 	"log"
+	"maps"
 	"slices"
 )
 
-// The layout of Go's table of functions, as in runtime.pcHeader and runtime._func.
+// The layout of Go's table of functions, as in runtime.moduledata, pcHeader and _func.
 const (
+	bucketsAt  = 19 * 8
+	funcDataAt = 40 * 8
+
 	funcCountAt = 8
 	offsetsAt   = 32
 
@@ -21,15 +25,17 @@ const (
 	startLineAt = 36
 	nfuncdataAt = 43
 	pcdataAt    = 44
+
+	noData = 1<<32 - 1
 )
 
 var (
 	// tableMagic starts the table in this layout, for 8-byte pointers.
 	tableMagic = []byte{0xf1, 0xff, 0xff, 0xff, 0, 0, 1, 8}
-	// These indexes are those of internal/abi. The first serves preemption by
-	// signals, which wasm lacks, and the others the printing of arguments.
-	unusedPCData   = []int{0, 3}
-	unusedFuncData = []int{5, 6}
+	// These indexes are those of internal/abi. They serve preemption by signals,
+	// which wasm lacks, and the printing of inlined calls and of arguments.
+	unusedPCData   = []int{0, 2, 3}
+	unusedFuncData = []int{3, 5, 6}
 )
 
 func word(data []byte, at int) int { return int(binary.LittleEndian.Uint32(data[at:])) }
@@ -48,6 +54,10 @@ func findOnce(image, pattern []byte) []byte {
 // numbers, and the names of functions other than the runtime's own.
 func strip(image []byte) {
 	table := findOnce(image, tableMagic)
+	start := len(image) - len(table)
+	// The module's description starts with the addresses of the table and of its names.
+	module := findOnce(image, binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(start)), uint64(start+word(table, offsetsAt))))
+	isUsed := map[int]bool{} // by the offset of each item of data
 	names, units, values, funcs := word(table, offsetsAt), word(table, offsetsAt+8), word(table, offsetsAt+24), word(table, offsetsAt+32)
 	// The runtime takes an offset of 0 for none.
 	keptNames, keptValues := pool{data: []byte{0}}, pool{data: []byte{0}}
@@ -69,16 +79,30 @@ func strip(image []byte) {
 			}
 			keep(pcdataAt + 4*n)
 		}
-		for _, n := range unusedFuncData {
-			if n < int(f[nfuncdataAt]) {
-				setWord(f, pcdataAt+4*(word(f, npcdataAt)+n), -1)
+		for n := range int(f[nfuncdataAt]) {
+			at, used := pcdataAt+4*(word(f, npcdataAt)+n), !slices.Contains(unusedFuncData, n)
+			if offset := word(f, at); offset != noData {
+				isUsed[offset] = isUsed[offset] || used
 			}
+			if !used {
+				setWord(f, at, noData)
+			}
+		}
+	}
+	data, buckets := word(module, funcDataAt), word(module, bucketsAt)
+	offsets := slices.Sorted(maps.Keys(isUsed))
+	if data < start+funcs || data+offsets[len(offsets)-1] > buckets {
+		log.Fatal("Go's description of the module has changed")
+	}
+	for i, offset := range offsets[:len(offsets)-1] {
+		if !isUsed[offset] {
+			clear(image[data+offset : data+offsets[i+1]])
 		}
 	}
 	clear(table[names:funcs])
 	copy(table[names:units], keptNames.data)
 	copy(table[values:funcs], keptValues.data)
-	stripBuckets(image, count)
+	stripBuckets(image[buckets:], count)
 }
 
 // pool stores equal items once.
@@ -111,13 +135,9 @@ func runAt(values []byte, start int) []byte {
 
 // stripBuckets blanks most of the 2 MB index from pcs to functions. It has 16
 // buckets for each function, and in wasm the runtime looks only in the first.
-func stripBuckets(image []byte, functions int) {
+func stripBuckets(buckets []byte, functions int) {
 	const bucketSize, perFunction = 20, 16
-	bucketsOf := func(function byte) []byte {
-		return bytes.Repeat(append([]byte{function}, make([]byte, bucketSize-1)...), perFunction)
-	}
-	buckets := findOnce(image, slices.Concat(bucketsOf(1), bucketsOf(2)))
-	for function := 1; function < functions-1; function++ {
+	for function := range functions - 1 {
 		if word(buckets, 0) != function {
 			log.Fatal("Go's index of functions has changed")
 		}
