@@ -137,3 +137,9 @@ func TestPerfMapMayHaveBlankLines(t *testing.T) {
 		t.Error("it is not recognized")
 	}
 }
+
+func TestLimitOfALine(t *testing.T) {
+	file := textFile("p.sym", breakpadText+"PUBLIC 1 0 "+strings.Repeat("x", maxLine))
+	_, err := NewSession(sampled(library("program", breakpadID), 0x1000)).Attach([]input.File{file})
+	wantFault(t, err, fault.Limit, "p.sym")
+}
