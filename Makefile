@@ -17,7 +17,7 @@ test: tools build lint
 lint: tools build
 	golangci-lint run
 	GOOS=js GOARCH=wasm golangci-lint run
-	npx prettier --check '{jsbridge,scripts,test}/**/*.{ts,js,mjs}' '!test/site'
+	npx prettier --check '{examples,jsbridge,scripts,test,www}/**/*.{ts,js,mjs}'
 	npx eslint .
 	npx tsc -p jsbridge
 	npx tsc -p www

@@ -10,7 +10,15 @@ import { build } from 'esbuild';
 
 process.chdir(fileURLToPath(new URL('.', import.meta.url)));
 
-const common = { absWorkingDir: process.cwd(), bundle: true, minify: true, format: 'esm', target: 'es2022', outdir: 'dist', logLevel: 'warning' };
+const common = {
+  absWorkingDir: process.cwd(),
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  target: 'es2022',
+  outdir: 'dist',
+  logLevel: 'warning',
+};
 
 /** The element's styles lie in its shadow root, so they travel inside the script. */
 const inlineStyles = {
@@ -36,9 +44,30 @@ copyFileSync('../dist/tracefold.wasm', 'dist/tracefold.wasm');
 await build({ ...common, entryPoints: { viewer: 'src/viewer.ts', worker: '../dist/worker.js' }, plugins: [inlineStyles] });
 await build({ ...common, entryPoints: ['src/page.ts', 'src/embed.ts'], plugins: [sharedViewer] });
 const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
-execFileSync(process.execPath, [tsc, '--noCheck', '--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--rootDir', 'src', '--outDir', '../dist/types/www']);
+execFileSync(process.execPath, [
+  tsc,
+  '--noCheck',
+  '--noEmit',
+  'false',
+  '--declaration',
+  '--emitDeclarationOnly',
+  '--rootDir',
+  'src',
+  '--outDir',
+  '../dist/types/www',
+]);
 
-const files = readdirSync('dist', { recursive: true }).filter((name) => statSync(`dist/${name}`).isFile()).sort();
-const version = files.reduce((hash, name) => hash.update(readFileSync(`dist/${name}`)), createHash('sha256')).digest('hex').slice(0, 16);
+const files = readdirSync('dist', { recursive: true })
+  .filter((name) => statSync(`dist/${name}`).isFile())
+  .sort();
+const version = files
+  .reduce((hash, name) => hash.update(readFileSync(`dist/${name}`)), createHash('sha256'))
+  .digest('hex')
+  .slice(0, 16);
 const urls = files.map((name) => (name === 'index.html' ? './' : name.replaceAll(sep, '/')));
-await build({ ...common, format: 'iife', entryPoints: ['src/offline.ts'], define: { FILES: JSON.stringify(urls), VERSION: JSON.stringify(version) } });
+await build({
+  ...common,
+  format: 'iife',
+  entryPoints: ['src/offline.ts'],
+  define: { FILES: JSON.stringify(urls), VERSION: JSON.stringify(version) },
+});

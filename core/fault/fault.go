@@ -20,6 +20,7 @@ const (
 	Malformed     Code = "malformed"      // the input breaks the rules of its format
 	Unsupported   Code = "unsupported"    // a version or variant that we do not handle
 	Limit         Code = "limit"          // the input is past a documented limit
+	OutOfMemory   Code = "out-of-memory"  // the input cannot fit, though a part of it may
 	Mismatch      Code = "mismatch"       // inputs that do not belong together
 	NotFound      Code = "not-found"      // a name that no profile involved has
 	Usage         Code = "usage"          // an option or step that makes no sense

@@ -25,7 +25,7 @@ export async function eventually(check) {
 }
 
 /** Gives the tests of a suite one browser, and a server with the site under a sub-path. */
-export function useBrowser(name, folders = {}) {
+export function useBrowser(name, folders = {}, options = {}) {
   const downloads = newFolder();
   const rig = { downloads };
   before(async () => {
@@ -33,9 +33,15 @@ export function useBrowser(name, folders = {}) {
     rig.site = rig.server.origin + encodeURI(SUB_PATH);
     const saving = {
       chromium: { downloadBehavior: { policy: 'allow', downloadPath: downloads } },
-      firefox: { extraPrefsFirefox: { 'browser.download.dir': downloads, 'browser.download.folderList': 2, 'browser.download.alwaysOpenPanel': false } },
+      firefox: {
+        extraPrefsFirefox: {
+          'browser.download.dir': downloads,
+          'browser.download.folderList': 2,
+          'browser.download.alwaysOpenPanel': false,
+        },
+      },
     };
-    rig.browser = await launch(name, { defaultViewport: { width: 1200, height: 800 }, ...saving[name] });
+    rig.browser = await launch(name, { defaultViewport: { width: 1200, height: 800 }, ...saving[name], ...options });
   });
   after(async () => {
     await rig.browser?.close();
@@ -74,7 +80,10 @@ export class Viewer {
   texts(selector) {
     return this.page.$eval(
       'tracefold-viewer',
-      (viewer, wanted) => [...viewer.shadowRoot.querySelectorAll(wanted)].filter((element) => element.checkVisibility()).map((element) => element.textContent),
+      (viewer, wanted) =>
+        [...viewer.shadowRoot.querySelectorAll(wanted)]
+          .filter((element) => element.checkVisibility())
+          .map((element) => element.textContent),
       selector,
     );
   }
@@ -91,7 +100,9 @@ export class Viewer {
   /** Each row is its cells with | between them. */
   showsRows(table, expected) {
     const read = (viewer, label) =>
-      [...viewer.shadowRoot.querySelectorAll(`[aria-label="${label}"] .row`)].map((row) => [...row.children].map((cell) => (cell.querySelector('.name') ?? cell).textContent).join('|'));
+      [...viewer.shadowRoot.querySelectorAll(`[aria-label="${label}"] .row`)].map((row) =>
+        [...row.children].map((cell) => (cell.querySelector('.name') ?? cell).textContent).join('|'),
+      );
     return eventually(async () => assert.deepEqual(await this.page.$eval('tracefold-viewer', read, table), expected));
   }
 
@@ -105,8 +116,12 @@ export class Viewer {
 
   find(selector, text = '') {
     const pick = (wanted, start) =>
-      [...document.querySelector('tracefold-viewer').shadowRoot.querySelectorAll(wanted)].find((element) => element.checkVisibility() && element.textContent.startsWith(start));
-    return eventually(async () => (await this.page.evaluateHandle(pick, selector, text)).asElement() ?? assert.fail(`no ${selector} says "${text}"`));
+      [...document.querySelector('tracefold-viewer').shadowRoot.querySelectorAll(wanted)].find(
+        (element) => element.checkVisibility() && element.textContent.startsWith(start),
+      );
+    return eventually(
+      async () => (await this.page.evaluateHandle(pick, selector, text)).asElement() ?? assert.fail(`no ${selector} says "${text}"`),
+    );
   }
 
   click(selector, text, options) {
@@ -121,7 +136,9 @@ export class Viewer {
   }
 
   async choose(...paths) {
-    const input = await eventually(() => this.page.evaluateHandle(() => document.querySelector('tracefold-viewer').shadowRoot.querySelector('input[type=file]')));
+    const input = await eventually(() =>
+      this.page.evaluateHandle(() => document.querySelector('tracefold-viewer').shadowRoot.querySelector('input[type=file]')),
+    );
     await input.uploadFile(...paths);
   }
 
@@ -132,7 +149,8 @@ export class Viewer {
       const dataTransfer = new DataTransfer();
       for (const [name, text] of entries) dataTransfer.items.add(new File([text], name));
       const clientX = app.clientWidth * (purpose === 'compare' ? 0.9 : 0.3);
-      for (const type of ['dragover', 'drop']) app.dispatchEvent(new DragEvent(type, { dataTransfer, clientX, bubbles: true, composed: true, cancelable: true }));
+      for (const type of ['dragover', 'drop'])
+        app.dispatchEvent(new DragEvent(type, { dataTransfer, clientX, bubbles: true, composed: true, cancelable: true }));
     };
     await target.evaluate(send, Object.entries(files), zone);
   }
@@ -144,7 +162,10 @@ export class Viewer {
     await this.click('dialog button.primary');
     const name = await eventually(() => {
       const names = readdirSync(this.downloads);
-      assert(names.length === 1 && !/^\.|\.(crdownload|part)$/.test(names[0]) && statSync(join(this.downloads, names[0])).size > 0, `saved: ${names}`);
+      assert(
+        names.length === 1 && !/^\.|\.(crdownload|part)$/.test(names[0]) && statSync(join(this.downloads, names[0])).size > 0,
+        `saved: ${names}`,
+      );
       return names[0];
     });
     const bytes = readFileSync(join(this.downloads, name));

@@ -17,12 +17,15 @@ before(async () => {
   cpSync(join(root, 'examples/vite'), app, { recursive: true, filter: (path) => !path.endsWith('node_modules') });
   mkdirSync(join(app, 'node_modules'));
   symlinkSync(join(root, 'node_modules/vite'), join(app, 'node_modules/vite'));
-  for (const part of ['package.json', 'dist', 'www/dist']) cpSync(join(root, part), join(app, 'node_modules/tracefold', part), { recursive: true });
+  for (const part of ['package.json', 'dist', 'www/dist'])
+    cpSync(join(root, part), join(app, 'node_modules/tracefold', part), { recursive: true });
   await build({ root: app, logLevel: 'error' });
 });
 
-const says = (page, selector, pattern) => eventually(async () => assert.match(await page.$eval(selector, (element) => element.textContent), pattern));
-const framed = (page) => eventually(() => new Viewer(page.frames().find((frame) => frame.url().includes('embed.html')) ?? assert.fail('no frame')));
+const says = (page, selector, pattern) =>
+  eventually(async () => assert.match(await page.$eval(selector, (element) => element.textContent), pattern));
+const framed = (page) =>
+  eventually(() => new Viewer(page.frames().find((frame) => frame.url().includes('embed.html')) ?? assert.fail('no frame')));
 
 async function useViteApp(viewer) {
   await viewer.find('.start');
@@ -47,7 +50,11 @@ async function hostPage(t, rig, query) {
   const viewer = await framed(page);
   await viewer.find('.start');
   const send = (type, { text, ...fields } = {}) =>
-    page.evaluate((message, file) => frames[0].postMessage({ ...message, ...(file && { files: new Blob([file]) }) }, '*'), { type: `tracefold:${type}`, id: type, ...fields }, text);
+    page.evaluate(
+      (message, file) => frames[0].postMessage({ ...message, ...(file && { files: new Blob([file]) }) }, '*'),
+      { type: `tracefold:${type}`, id: type, ...fields },
+      text,
+    );
   const ask = async (type, fields) => {
     await page.evaluate('messages.length = 0');
     await send(type, fields);

@@ -70,13 +70,20 @@ describe('the site', () => {
     for (const kind of [0, 1]) {
       const record = log.subarray(32 + 32 * kind);
       record[3] = kind;
-      for (const [offset, value] of [[4, 1], [8, 10 + kind], [16, 7], [20, 7]]) record.writeUInt32LE(value, offset);
+      for (const [offset, value] of [
+        [4, 1],
+        [8, 10 + kind],
+        [16, 7],
+        [20, 7],
+      ])
+        record.writeUInt32LE(value, offset);
     }
     writeFileSync(join(files, 'log.xray'), log);
     const viewer = await rig.visit(t);
     await viewer.choose(join(files, 'log.xray'));
     await viewer.showsTree('#1');
-    const sled = (kind) => `- { id: 1, address: 0x10, function: 0x10, kind: function-${kind}, always-instrument: true, function-name: work, version: 2 }\n`;
+    const sled = (kind) =>
+      `- { id: 1, address: 0x10, function: 0x10, kind: function-${kind}, always-instrument: true, function-name: work, version: 2 }\n`;
     await viewer.drop({ 'map.yaml': `---\n${sled('enter')}${sled('exit')}...\n` });
     await viewer.showsTree('work');
     await viewer.shows('.notice', []);
@@ -85,7 +92,9 @@ describe('the site', () => {
   });
 
   test('shows progress, and can be cancelled', async (t) => {
-    const slow = createServer((_, response) => response.writeHead(200, { 'access-control-allow-origin': '*', 'content-length': 4000 }).write(' '.repeat(2000)));
+    const slow = createServer((_, response) =>
+      response.writeHead(200, { 'access-control-allow-origin': '*', 'content-length': 4000 }).write(' '.repeat(2000)),
+    );
     await once(slow.listen(0, '127.0.0.1'), 'listening');
     t.after(() => (slow.close(), slow.closeAllConnections()));
     const viewer = await rig.visit(t, `${rig.site}#profileURL=http://127.0.0.1:${slow.address().port}/slow.json`);
@@ -215,7 +224,7 @@ describe('the site', () => {
     await viewer.shows('.legend strong', ['1,000,001 samples']);
     await viewer.press('End');
     await viewer.shows('.cursor .name', ['last']);
-    assert(await (await viewer.find('.cursor')).isIntersectingViewport({ threshold: 0.9 }));
+    await eventually(async () => assert(await (await viewer.find('.cursor')).isIntersectingViewport({ threshold: 0.9 })));
   });
 
   test('every format downloads, with the steps applied', async (t) => {
@@ -224,7 +233,11 @@ describe('the site', () => {
       const { name, bytes } = await viewer.download(format);
       writeFileSync(join(files, name), bytes);
       const { functions } = JSON.parse(tracefold('report', join(files, name), '--json'));
-      assert.deepEqual(functions.filter(({ self }) => self > 0).map((row) => row.name), ['parse', 'render', 'flush'], format);
+      assert.deepEqual(
+        functions.filter(({ self }) => self > 0).map((row) => row.name),
+        ['parse', 'render', 'flush'],
+        format,
+      );
     }
   });
 
@@ -232,8 +245,13 @@ describe('the site', () => {
     const viewer = await rig.visit(t, `${rig.site}#profileURL=examples/firefox.json.gz`);
     await viewer.page.setViewport({ width: 800, height: 600 });
     await viewer.find('.legend strong');
-    const nameless = ({ role, name, children = [] }) => [...(/button|box|grid$|tab$|application/.test(role) && !name ? [role] : []), ...children.flatMap(nameless)];
-    const outside = ({ shadowRoot }) => [...shadowRoot.querySelectorAll('button, input, select, .table, canvas')].filter((part) => part.getBoundingClientRect().right > 800).length;
+    const nameless = ({ role, name, children = [] }) => [
+      ...(/button|box|grid$|tab$|application/.test(role) && !name ? [role] : []),
+      ...children.flatMap(nameless),
+    ];
+    const outside = ({ shadowRoot }) =>
+      [...shadowRoot.querySelectorAll('button, input, select, .table, canvas')].filter((part) => part.getBoundingClientRect().right > 800)
+        .length;
     for (const key of '123456') {
       await viewer.press(key);
       await viewer.settled();

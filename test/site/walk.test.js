@@ -54,7 +54,16 @@ for (const browser of BROWSERS) {
       await viewer.drop({ 'after.json': AFTER, 'libcalc.sym': SYMBOLS }, 'compare');
       await viewer.shows('.comparison strong', ['20 samples', '25 samples', '+5 samples (+25.0%)']);
       await viewer.click('[role=tab]', 'Changes');
-      await viewer.shows('[aria-label=Changes] .row:is([aria-rowindex="2"], [aria-rowindex="3"]) :is(.name, .more, .less)', ['+9', '+300%', '+9', 'render', '−4', '−66.7%', '−4', 'checksum']);
+      await viewer.shows('[aria-label=Changes] .row:is([aria-rowindex="2"], [aria-rowindex="3"]) :is(.name, .more, .less)', [
+        '+9',
+        '+300%',
+        '+9',
+        'render',
+        '−4',
+        '−66.7%',
+        '−4',
+        'checksum',
+      ]);
       await viewer.click('[aria-label="Swap before and after"]');
       await viewer.shows('.change strong', ['−5 samples (−20.0%)']);
       await viewer.click('button', 'Stop comparing');
@@ -62,9 +71,15 @@ for (const browser of BROWSERS) {
 
       const served = rig.server.requests.map(({ method, url }) => ({ method, url: rig.server.origin + url }));
       const requests = [...viewer.requests, ...served].filter(({ url }) => !url.startsWith(`blob:${rig.server.origin}/`));
-      assert(viewer.requests.some(({ url }) => url.endsWith('tracefold.wasm')), 'the browser reports requests');
+      assert(
+        viewer.requests.some(({ url }) => url.endsWith('tracefold.wasm')),
+        'the browser reports requests',
+      );
       const isOwn = ({ method, url }) => method === 'GET' && url.startsWith(rig.site) && existsSync(join(SITE, url.slice(rig.site.length)));
-      assert.deepEqual(requests.filter((request) => !isOwn(request)), []);
+      assert.deepEqual(
+        requests.filter((request) => !isOwn(request)),
+        [],
+      );
     });
 
     test('real recordings show what the command reports', async (t) => {
@@ -82,8 +97,15 @@ for (const browser of BROWSERS) {
     test('names that hold HTML stay text', async (t) => {
       const html = (what) => `<img src=x onerror="document.title='run'"><b>${what}</b>`;
       const viewer = await rig.visit(t);
-      await viewer.drop({ '<b>file.json': gecko({ name: html('thread'), stacks: [html('function'), html('function')], markers: [[html('marker'), 0, 1, html('field')]] }) });
-      const isPlain = async () => assert.equal(await viewer.page.$eval('tracefold-viewer', ({ shadowRoot }) => shadowRoot.querySelectorAll('img, b').length), 0);
+      await viewer.drop({
+        '<b>file.json': gecko({
+          name: html('thread'),
+          stacks: [html('function'), html('function')],
+          markers: [[html('marker'), 0, 1, html('field')]],
+        }),
+      });
+      const isPlain = async () =>
+        assert.equal(await viewer.page.$eval('tracefold-viewer', ({ shadowRoot }) => shadowRoot.querySelectorAll('img, b').length), 0);
 
       await viewer.showsTree(html('function'));
       await viewer.shows('.thread, .header h1', ['<b>file.json', html('thread')]);
@@ -117,9 +139,14 @@ for (const browser of BROWSERS) {
       assert.deepEqual(standIn.requests, []);
 
       await viewer.click('dialog button.primary');
-      const tab = await eventually(async () => (await rig.browser.pages()).find((page) => page.url().startsWith(standIn.origin)) ?? assert.fail('no new tab'));
+      const tab = await eventually(
+        async () => (await rig.browser.pages()).find((page) => page.url().startsWith(standIn.origin)) ?? assert.fail('no new tab'),
+      );
       const profile = await eventually(async () => JSON.parse(await tab.evaluate(() => window.profile)));
-      assert.deepEqual(profile.threads.map(({ name, samples }) => [name, samples.length]), [['Main', 10]]);
+      assert.deepEqual(
+        profile.threads.map(({ name, samples }) => [name, samples.length]),
+        [['Main', 10]],
+      );
       await tab.close();
     });
 

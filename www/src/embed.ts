@@ -24,7 +24,9 @@ if (!viewer) throw new Error('the page has no <tracefold-viewer>');
 
 const parameters = new URLSearchParams(location.search);
 // An opaque origin, such as that of `*` or of a file, names nobody in particular.
-const origins = new Set(parameters.getAll('origin').flatMap((text) => (URL.canParse(text) && new URL(text).origin !== 'null' ? [new URL(text).origin] : [])));
+const origins = new Set(
+  parameters.getAll('origin').flatMap((text) => (URL.canParse(text) && new URL(text).origin !== 'null' ? [new URL(text).origin] : [])),
+);
 
 const profile = (): Profile => {
   if (!viewer.profile) throw Object.assign(new Error('no profile is open'), { code: 'usage' });
@@ -57,7 +59,14 @@ function announce(message: object): void {
 }
 
 addEventListener('message', ({ data, origin, source }: MessageEvent<Request | null>) => {
-  if (source !== parent || parent === window || !origins.has(origin) || typeof data?.type !== 'string' || !data.type.startsWith('tracefold:')) return;
+  if (
+    source !== parent ||
+    parent === window ||
+    !origins.has(origin) ||
+    typeof data?.type !== 'string' ||
+    !data.type.startsWith('tracefold:')
+  )
+    return;
   void answer(data).then((reply) => parent.postMessage({ type: 'tracefold:reply', id: data.id, ...reply }, origin));
 });
 

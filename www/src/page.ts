@@ -32,7 +32,10 @@ function record(scene: Scene, replace: boolean): void {
   const fragment = toFragment(scene);
   const [entry, url] = [{ visit, id: idOf(scene) }, location.pathname + location.search + (fragment && `#${fragment}`)];
   if (replace) {
-    delayed = { timer: delayed?.timer ?? window.setTimeout(() => takeDelayed()?.(), REPLACE_MS), write: () => history.replaceState(entry, '', url) };
+    delayed = {
+      timer: delayed?.timer ?? window.setTimeout(() => takeDelayed()?.(), REPLACE_MS),
+      write: () => history.replaceState(entry, '', url),
+    };
     return;
   }
   takeDelayed()?.();
@@ -77,4 +80,5 @@ try {
 }
 
 // Only secure contexts have service workers. Without one, the site needs the network.
-if ('serviceWorker' in navigator) addEventListener('load', () => void navigator.serviceWorker.register('offline.js').catch(() => undefined));
+if ('serviceWorker' in navigator)
+  addEventListener('load', () => void navigator.serviceWorker.register('offline.js').catch(() => undefined));

@@ -38,7 +38,14 @@ function toFiles(input: ViewerFiles): Promise<NamedContent[]> {
       if (item instanceof File) return named(item);
       if (!(item instanceof Response)) return typeof item === 'object' && 'data' in item ? item : { name, data: item };
       if (!item.ok) throw new Error(`cannot fetch ${item.url}: the server answered ${item.status}`);
-      return { name: item.url.replace(/[?#].*/, '').split('/').at(-1) || name, data: await item.blob() };
+      return {
+        name:
+          item.url
+            .replace(/[?#].*/, '')
+            .split('/')
+            .at(-1) || name,
+        data: await item.blob(),
+      };
     }),
   );
 }

@@ -179,7 +179,7 @@ func (r *recording) choose(keep input.Keep) error {
 		}
 	}
 	if total > maxRecordBytes {
-		return fault.New(fault.Limit, "the tasks have %d MB of records, and the limit is %d MB; choose some of the threads, or record with -t, -D or -F",
+		return fault.New(fault.OutOfMemory, "the tasks have %d MB of records, and the limit is %d MB; choose some of the threads, or record with -t, -D or -F",
 			total/1e6, maxRecordBytes/1_000_000)
 	}
 	return nil

@@ -307,7 +307,7 @@ func TestRefusals(t *testing.T) {
 	}{
 		{littleFake().list(), fault.Empty, "7.dat is missing"},
 		{newer.list(), fault.Unsupported, "my data/info: the recording has uftrace data version 9"},
-		{huge, fault.Limit, "1600 MB"},
+		{huge, fault.OutOfMemory, "1600 MB"},
 		{failing, fault.IO, "my data/7.dat: no disk"},
 		{wild.list(), fault.Limit, "no entry"},
 	} {

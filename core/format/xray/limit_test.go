@@ -11,5 +11,5 @@ func TestLimitOfRecords(t *testing.T) {
 	if err := (&log{kept: maxEvents}).checkLimit(); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
-	formattest.WantFault(t, (&log{kept: maxEvents + 1}).checkLimit(), fault.Limit, "60 million")
+	formattest.WantFault(t, (&log{kept: maxEvents + 1}).checkLimit(), fault.OutOfMemory, "60 million")
 }

@@ -112,5 +112,5 @@ func (l *log) checkLimit() error {
 	if l.kept <= maxEvents {
 		return nil
 	}
-	return fault.At(fault.Limit, l.offset, "the XRay log has more than %d million records; choose some of the threads, or raise func_duration_threshold_us", maxEvents/1_000_000)
+	return fault.At(fault.OutOfMemory, l.offset, "the XRay log has more than %d million records; choose some of the threads, or raise func_duration_threshold_us", maxEvents/1_000_000)
 }

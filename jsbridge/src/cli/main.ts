@@ -133,7 +133,7 @@ try {
     process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
   } else {
     const { code, message } = asError(error, 'io');
-    tell(/(fewer|some of the) threads/.test(message) ? `${message} (--load-thread, --load-range)` : message);
+    tell(code === 'out-of-memory' ? `${message} (--load-thread, --load-range)` : message);
     process.exitCode = code === 'usage' ? WRONG_USAGE : FAILED;
   }
 }

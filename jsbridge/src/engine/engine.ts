@@ -22,7 +22,7 @@ interface Host {
 
 const OUT_OF_MEMORY =
   'the profile needs more than the 4 GiB of memory that WebAssembly has, or than this machine can give; ' +
-  'load fewer threads or a shorter time range';
+  'load fewer threads or, of trace events, a time range';
 
 export class Engine implements EngineCalls {
   readonly #reader: Reader;

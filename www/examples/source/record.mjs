@@ -57,7 +57,9 @@ async function marionette() {
 /** Even without stack walking, a sample ends in an address, for which a visitor has no symbols. */
 function dropAddresses({ stringTable, frameTable, stackTable, samples, markers }) {
   const [frames, stacks] = [[], []];
-  const frameOf = frameTable.data.map((row) => (stringTable[row[frameTable.schema.location]].startsWith('0x') ? null : frames.push(row) - 1));
+  const frameOf = frameTable.data.map((row) =>
+    stringTable[row[frameTable.schema.location]].startsWith('0x') ? null : frames.push(row) - 1,
+  );
   const stackOf = [];
   for (const [prefix, frame] of stackTable.data) {
     const parent = stackOf[prefix] ?? null;
@@ -91,7 +93,12 @@ async function firefox() {
     'network.trr.mode': 5,
     'marionette.port': 0,
   };
-  writeFileSync(join(work, 'user.js'), Object.entries(preferences).map((pair) => `user_pref(${JSON.stringify(pair).slice(1, -1)});\n`).join(''));
+  writeFileSync(
+    join(work, 'user.js'),
+    Object.entries(preferences)
+      .map((pair) => `user_pref(${JSON.stringify(pair).slice(1, -1)});\n`)
+      .join(''),
+  );
   const options = ['--headless', '--no-remote', '--marionette', '--remote-allow-system-access', '--profile', work];
   const browser = spawn('firefox-esr', options, { stdio: 'ignore' });
   const raw = join(work, 'raw.json');

@@ -9,7 +9,9 @@ export function named(file: File): NamedContent {
 
 /** Must be called during the event, after which the browser empties `transfer`. */
 export async function transferredFiles(transfer: DataTransfer): Promise<NamedContent[]> {
-  const items = [...transfer.items].filter(({ kind }) => kind === 'file').map((item) => ({ entry: item.webkitGetAsEntry(), file: item.getAsFile() }));
+  const items = [...transfer.items]
+    .filter(({ kind }) => kind === 'file')
+    .map((item) => ({ entry: item.webkitGetAsEntry(), file: item.getAsFile() }));
   const text = items.length === 0 ? transfer.getData('text/plain') : '';
   const files: NamedContent[] = text ? [{ name: 'pasted text', data: new Blob([text]) }] : [];
   for (const { entry, file } of items) {
@@ -21,7 +23,10 @@ export async function transferredFiles(transfer: DataTransfer): Promise<NamedCon
 
 async function walk(entry: FileSystemEntry, files: NamedContent[]): Promise<void> {
   if (entry.isFile) {
-    files.push({ name: entry.fullPath.slice(1), data: await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject)) });
+    files.push({
+      name: entry.fullPath.slice(1),
+      data: await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject)),
+    });
     return;
   }
   const reader = (entry as FileSystemDirectoryEntry).createReader();

@@ -10,7 +10,10 @@ interface Codec {
 }
 
 const last = (texts: string[]): string => texts.at(-1) ?? '';
-const numbers = (texts: string[]): number[] => last(texts).split(',').map((text) => (text === '' ? NaN : Number(text)));
+const numbers = (texts: string[]): number[] =>
+  last(texts)
+    .split(',')
+    .map((text) => (text === '' ? NaN : Number(text)));
 
 function objectOrText(text: string): unknown {
   try {
@@ -51,13 +54,19 @@ const OTHER_KEYS = { urls: 'compareURL', symbolsURLs: 'compareSymbolsURL', membe
 
 /** Leaves alone the punctuation that a fragment may hold, so that steps stay readable. */
 function escape(value: string): string {
-  return new URLSearchParams({ _: value }).toString().slice(2).replace(/%(2F|3A|2C|3D|3B)/g, decodeURIComponent);
+  return new URLSearchParams({ _: value })
+    .toString()
+    .slice(2)
+    .replace(/%(2F|3A|2C|3D|3B)/g, decodeURIComponent);
 }
 
 export function toFragment({ source, other, state }: Scene): string {
   const parts: string[] = [];
   const add = (key: string, values: string[]): void => void parts.push(...values.map((value) => `${key}=${escape(value)}`));
-  for (const [side, keys] of [[source, SOURCE_KEYS], [other, OTHER_KEYS]] as const) {
+  for (const [side, keys] of [
+    [source, SOURCE_KEYS],
+    [other, OTHER_KEYS],
+  ] as const) {
     if (!side?.urls) continue;
     for (const [name, key] of Object.entries(keys)) add(key, [side[name as keyof typeof keys] ?? []].flat());
   }

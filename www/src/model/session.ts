@@ -1,6 +1,16 @@
 // Turns the view's state into requests to one profile, or to two in comparison.
 
-import { compare, type CompareOptions, type CompareRequest, type Comparison, type Selection, type ThreadActivity, type TreeResults, type View, type ViewRequest } from 'tracefold';
+import {
+  compare,
+  type CompareOptions,
+  type CompareRequest,
+  type Comparison,
+  type Selection,
+  type ThreadActivity,
+  type TreeResults,
+  type View,
+  type ViewRequest,
+} from 'tracefold';
 import type { Side } from './side.ts';
 import { byName, toTransforms, type Span, type ViewState } from './state.ts';
 
@@ -70,7 +80,15 @@ export class Session {
 
   get compareRequest(): CompareRequest {
     const { steps, hideIdle, table, threadName, shares, swap, renames } = this.state;
-    return { threads: threadName ? [threadName] : [], transforms: toTransforms(steps.map(byName)), table: table || undefined, hideIdle, shares, swap, renames };
+    return {
+      threads: threadName ? [threadName] : [],
+      transforms: toTransforms(steps.map(byName)),
+      table: table || undefined,
+      hideIdle,
+      shares,
+      swap,
+      renames,
+    };
   }
 
   /** A comparison ignores the parts that only a view has, and the reverse. */
@@ -82,6 +100,11 @@ export class Session {
       return { ...view, view, colorsByName };
     }
     const comparison = await compare(this.main.profile, this.other.profile, { ...this.compareRequest, ...common, paths });
-    return { ...comparison, comparison, colorsByName, ...(comparison.shares ? { unit: '%', total: 100 } : { total: comparison.after.total }) };
+    return {
+      ...comparison,
+      comparison,
+      colorsByName,
+      ...(comparison.shares ? { unit: '%', total: 100 } : { total: comparison.after.total }),
+    };
   }
 }

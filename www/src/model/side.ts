@@ -61,7 +61,14 @@ export async function openSide(source: Source, task: Task): Promise<Side | Entry
   // Most sources hold one profile, so reading does not wait for the list.
   const unwanted = new AbortController();
   const signal = AbortSignal.any([task.signal, unwanted.signal]);
-  const opening = open(files, { symbols, member: source.member, weight: source.weight, signal, onProgress: task.onProgress });
+  const opening = open(files, {
+    symbols,
+    member: source.member,
+    weight: source.weight,
+    ...source.part,
+    signal,
+    onProgress: task.onProgress,
+  });
   opening.catch(() => undefined);
   const discard = (): void => {
     unwanted.abort();

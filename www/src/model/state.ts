@@ -63,6 +63,8 @@ export interface Source {
   /** One profile among several, or '' for all as one. Without it the user is asked. */
   member?: string;
   weight?: string;
+  /** What to load of a profile that is too large for memory. */
+  part?: { threads: string[]; range?: [number, number] };
 }
 
 export interface Scene {
@@ -75,13 +77,22 @@ export interface Scene {
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
 const isText = (value: unknown): value is string => typeof value === 'string';
 const isFlag = (value: unknown): boolean => typeof value === 'boolean';
-const listOf = (test: (item: unknown) => boolean) => (value: unknown): value is unknown[] => Array.isArray(value) && value.every(test);
-const isSpan = (value: unknown): boolean => value === null || (listOf(Number.isFinite)(value) && value.length === 2 && Number(value[0]) < Number(value[1]));
+const listOf =
+  (test: (item: unknown) => boolean) =>
+  (value: unknown): value is unknown[] =>
+    Array.isArray(value) && value.every(test);
+const isSpan = (value: unknown): boolean =>
+  value === null || (listOf(Number.isFinite)(value) && value.length === 2 && Number(value[0]) < Number(value[1]));
 
 function isStep(step: unknown): boolean {
   if (!isObject(step)) return isText(step);
   const { text, op, kind, value, within, path = [], funcs = [] } = step;
-  return isText(text ?? op) && [kind, value, within].every((part) => isText(part ?? '')) && listOf(isText)(path) && listOf(Number.isInteger)(funcs);
+  return (
+    isText(text ?? op) &&
+    [kind, value, within].every((part) => isText(part ?? '')) &&
+    listOf(isText)(path) &&
+    listOf(Number.isInteger)(funcs)
+  );
 }
 
 const CHECKS: Record<keyof ViewState, (value: unknown) => boolean> = {
@@ -125,7 +136,9 @@ export function byName(step: ViewerStep): ViewerStep {
 }
 
 export function toTransforms(steps: ViewerStep[]): Selection['transforms'] {
-  return steps.map((step) => (isText(step) || (step.func === undefined && !step.funcs) ? step : { ...step, value: undefined, path: undefined }));
+  return steps.map((step) =>
+    isText(step) || (step.func === undefined && !step.funcs) ? step : { ...step, value: undefined, path: undefined },
+  );
 }
 
 export function stepText(step: ViewerStep): string {

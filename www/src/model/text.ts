@@ -6,7 +6,8 @@ const formats = new Map<number, Intl.NumberFormat>();
 
 export function fixed(value: number, digits = 0): string {
   let format = formats.get(digits);
-  if (!format) formats.set(digits, (format = new Intl.NumberFormat('en', { minimumFractionDigits: digits, maximumFractionDigits: digits })));
+  if (!format)
+    formats.set(digits, (format = new Intl.NumberFormat('en', { minimumFractionDigits: digits, maximumFractionDigits: digits })));
   return format.format(value);
 }
 
@@ -82,7 +83,12 @@ export function shortName(func: Func): string {
 }
 
 export function baseName(path: string): string {
-  return path.replace(/[?#].*/s, '').split(/[/\\]/).findLast(Boolean) ?? path;
+  return (
+    path
+      .replace(/[?#].*/s, '')
+      .split(/[/\\]/)
+      .findLast(Boolean) ?? path
+  );
 }
 
 export function origin(func: Func, shorten = false): string {
@@ -101,5 +107,8 @@ export function ticks(start: number, end: number, width: number, gap: number): {
   const power = 10 ** Math.floor(Math.log10(least));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
   const first = Math.ceil(start / step);
-  return Array.from({ length: Math.floor(end / step) - first + 1 }, (_, i) => ({ at: (first + i) * step, label: instant((first + i) * step, step) }));
+  return Array.from({ length: Math.floor(end / step) - first + 1 }, (_, i) => ({
+    at: (first + i) * step,
+    label: instant((first + i) * step, step),
+  }));
 }

@@ -10,7 +10,11 @@ import type { Context, Frame } from './context.ts';
 import { describeFrame, onFrameKey, showFrameMenu } from './frames.ts';
 
 export function nameCell(row: Row, { palette, colorsByName }: Figures): Child[] {
-  return [swatch(frameSwatch(palette[row.category], shortName(row), colorsByName)), span(row.match ? 'name match' : 'name', shortName(row)), span('origin', origin(row, true))];
+  return [
+    swatch(frameSwatch(palette[row.category], shortName(row), colorsByName)),
+    span(row.match ? 'name match' : 'name', shortName(row)),
+    span('origin', origin(row, true)),
+  ];
 }
 
 function share(value: number, whole: number): HTMLElement {
@@ -46,15 +50,26 @@ export function figureColumns(figures: Figures, measures: Measure[], sortable: b
     const delta = (row: Row): number => row.change?.[key] ?? 0;
     const own = column(`Δ ${title}`, 88, (row) => change(delta(row), signed(weight(delta(row), unit), delta(row))), key);
     const relative = column('%', 76, (row) => change(delta(row), growth(row.before?.[key] ?? 0, row[key])));
-    return place > 0 ? [own] : [column(`${title} before`, 78, (row) => figure(row.before?.[key])), column(`${title} after`, 78, (row) => figure(row[key])), own, relative];
+    return place > 0
+      ? [own]
+      : [
+          column(`${title} before`, 78, (row) => figure(row.before?.[key])),
+          column(`${title} after`, 78, (row) => figure(row[key])),
+          own,
+          relative,
+        ];
   });
   if (!traced) return columns;
-  const calls = (row: Row): Child => (row.change ? change(row.change.calls ?? 0, signed(fixed(row.change.calls ?? 0), row.change.calls ?? 0)) : fixed(row.calls ?? 0));
+  const calls = (row: Row): Child =>
+    row.change ? change(row.change.calls ?? 0, signed(fixed(row.change.calls ?? 0), row.change.calls ?? 0)) : fixed(row.calls ?? 0);
   return [...columns, column(comparison ? 'Δ Calls' : 'Calls', 82, calls, 'calls')];
 }
 
 /** `figures` returns the answer that the rows came from. */
-export function frameHandlers<R extends Row>(context: Context, figures: () => Figures | undefined): Required<Pick<TableOptions<R>, 'onError' | 'onSelect' | 'onKey' | 'onMenu' | 'onHover'>> {
+export function frameHandlers<R extends Row>(
+  context: Context,
+  figures: () => Figures | undefined,
+): Required<Pick<TableOptions<R>, 'onError' | 'onSelect' | 'onKey' | 'onMenu' | 'onHover'>> {
   const frameOf = (row: Row & Partial<TreeRow>): Frame => ({
     func: row,
     category: figures()?.palette[row.category],
@@ -71,7 +86,8 @@ export function frameHandlers<R extends Row>(context: Context, figures: () => Fi
     onHover(row, event): void {
       // A row shows its figures, so only what it shortens needs a tooltip.
       const part = event.target as HTMLElement;
-      const hides = part.matches('.origin') || (part.matches('.name') && (row?.shortName !== undefined || part.scrollWidth > part.clientWidth));
+      const hides =
+        part.matches('.origin') || (part.matches('.name') && (row?.shortName !== undefined || part.scrollWidth > part.clientWidth));
       const answer = figures();
       context.popups.tooltip(hides ? row : undefined, event, (subject) => (answer ? describeFrame(frameOf(subject), answer) : []));
     },

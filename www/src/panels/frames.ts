@@ -24,7 +24,11 @@ export const ACTIONS: Action[] = [
   { label: 'Merge function', key: 'm', step: () => ['merge', 'func'] },
   { label: 'Merge node only', key: 'M', step: ({ node, inverted }) => (node && !inverted ? ['merge-node', 'path'] : undefined) },
   { label: 'Focus on function', key: 'f', startsGroup: true, step: () => ['focus', 'func'] },
-  { label: 'Focus on subtree only', key: 'F', step: ({ node, inverted }) => (node ? [inverted ? 'focus-suffix' : 'focus-prefix', 'path'] : undefined) },
+  {
+    label: 'Focus on subtree only',
+    key: 'F',
+    step: ({ node, inverted }) => (node ? [inverted ? 'focus-suffix' : 'focus-prefix', 'path'] : undefined),
+  },
   { label: 'Focus on callers', step: () => ['focus-callers', 'func'] },
   { label: 'Focus on self only', key: 'S', step: () => ['focus-self', 'func'] },
   { label: 'Focus on category', key: 'g', step: ({ category }) => category && ['keep-frames', 'category'] },
@@ -75,12 +79,17 @@ export function onFrameKey(context: Context, frame: Frame | undefined, event: Ke
 }
 
 /** `more` are further rows, which come first. */
-export function describeFrame({ func, category, weights, before }: Frame, { unit, total, colorsByName }: Figures, ...more: [string, string][]): Child[] {
+export function describeFrame(
+  { func, category, weights, before }: Frame,
+  { unit, total, colorsByName }: Figures,
+  ...more: [string, string][]
+): Child[] {
   const figure = (key: keyof Weights): string | undefined => {
     const [now, then] = [weights?.[key], before?.[key] ?? 0];
     if (now === undefined) return undefined;
     const text = (value: number): string => (key === 'calls' ? fixed(value) : amount(value, unit));
-    if (before) return `${text(then)} → ${text(now)}` + (now === then ? '' : ` (${signed(text(now - then), now - then)}, ${growth(then, now)})`);
+    if (before)
+      return `${text(then)} → ${text(now)}` + (now === then ? '' : ` (${signed(text(now - then), now - then)}, ${growth(then, now)})`);
     return key === 'calls' ? text(now) : `${text(now)} (${percent(now, total)})`;
   };
   return [

@@ -33,17 +33,26 @@ export class FunctionsPanel implements Panel {
       onSelect: (row) => (handlers.onSelect(row), this.#showNeighbors(row)),
       load: async (first, count) => {
         const sort = this.#list.sort as FunctionsRequest['sort'];
-        const figures = await context.figures({ search: context.session.state.search, functions: { first, count, sort, reverse: this.#list.reverse } });
+        const figures = await context.figures({
+          search: context.session.state.search,
+          functions: { first, count, sort, reverse: this.#list.reverse },
+        });
         const { functions = { count: 0, rows: [] } } = (this.#figures = figures);
         const columns = [...figureColumns(figures, ['self', 'total'], true), nameColumn('Function', figures, 'name')];
         const found = functions.rows.findIndex(({ func }) => func === this.#subject?.func);
         const wanted = this.#subject ? found : 0;
-        return { ...functions, first, columns, reveal: first === 0 && wanted >= 0 && wanted < count / 4 && !this.#list.selected ? wanted : undefined };
+        return {
+          ...functions,
+          first,
+          columns,
+          reveal: first === 0 && wanted >= 0 && wanted < count / 4 && !this.#list.selected ? wanted : undefined,
+        };
       },
     });
     this.#list.sort = 'self';
     this.#neighbors = context.session.other ? [] : [this.#neighborTable('callers'), this.#neighborTable('callees')];
-    const aside = this.#neighbors.length > 0 && h('aside', { class: 'neighbors' }, this.#title, ...this.#neighbors.map(({ element }) => element));
+    const aside =
+      this.#neighbors.length > 0 && h('aside', { class: 'neighbors' }, this.#title, ...this.#neighbors.map(({ element }) => element));
     this.element = h('div', { class: 'split' }, this.#list.element, aside);
   }
 

@@ -1,6 +1,17 @@
 // The marker table and the marker chart, each with a pane of details.
 
-import type { Category, MarkerBox, MarkerChart, MarkerId, MarkerName, MarkerQuery, MarkerResult, MarkerRow, MarkerRowsRequest, Viewport } from 'tracefold';
+import type {
+  Category,
+  MarkerBox,
+  MarkerChart,
+  MarkerId,
+  MarkerName,
+  MarkerQuery,
+  MarkerResult,
+  MarkerRow,
+  MarkerRowsRequest,
+  Viewport,
+} from 'tracefold';
 import { frameFill, solid } from '../model/colors.ts';
 import { latest } from '../model/latest.ts';
 import { same, type ViewState } from '../model/state.ts';
@@ -17,7 +28,10 @@ const NO_MARKERS = 'No markers match. Try other threads, a wider range or anothe
 
 async function ask(context: Context, query: MarkerQuery): Promise<MarkerResult & { palette: Category[] }> {
   const { state, range, chartRange } = context.session;
-  const { view, palette } = await context.figures({ range: query.chart ? chartRange : range, markers: { search: state.markerSearch, ...query } });
+  const { view, palette } = await context.figures({
+    range: query.chart ? chartRange : range,
+    markers: { search: state.markerSearch, ...query },
+  });
   return { count: 0, outside: 0, rows: [], ...view?.markers, palette };
 }
 
@@ -44,12 +58,18 @@ async function describe(context: Context, { thread, index }: MarkerId, full: boo
       ...(marker.fields ?? []).slice(0, full ? 1000 : 12).map(({ label, value }): [string, string] => [clip(label), clip(value, room)]),
     ),
     shown.length > 0 &&
-      h('ol', { class: 'stack', 'aria-label': 'Stack' }, ...shown.map((name) => h('li', {}, clip(name, 200))), stack.length > shown.length && h('li', { class: 'quiet' }, `${fixed(stack.length - shown.length)} more`)),
+      h(
+        'ol',
+        { class: 'stack', 'aria-label': 'Stack' },
+        ...shown.map((name) => h('li', {}, clip(name, 200))),
+        stack.length > shown.length && h('li', { class: 'quiet' }, `${fixed(stack.length - shown.length)} more`),
+      ),
   ];
 }
 
 function showMenu(context: Context, { name, start, end }: { name: string; start: number; end: number }, x: number, y: number): void {
-  const step = (op: string) => (): void => context.update({ steps: [...context.session.state.steps, `${op} marker=${name}`], view: 'tree' });
+  const step = (op: string) => (): void =>
+    context.update({ steps: [...context.session.state.steps, `${op} marker=${name}`], view: 'tree' });
   const items: MenuItem[] = [
     { label: 'Search for this name', run: () => context.update({ markerSearch: `name:${name}` }) },
     { label: 'Keep samples during such markers', run: step('keep-samples') },
@@ -85,7 +105,13 @@ export class MarkerTablePanel implements Panel {
 
   constructor(context: Context) {
     const onError = (error: unknown): void => context.fail(error);
-    const number = <R>(title: string, width: number, cell: (row: R) => string, sort?: string): Column<R> => ({ title, width: `${width}px`, class: 'number', cell, sort });
+    const number = <R>(title: string, width: number, cell: (row: R) => string, sort?: string): Column<R> => ({
+      title,
+      width: `${width}px`,
+      class: 'number',
+      cell,
+      sort,
+    });
     const name = (palette: Category[], width: string): Column<MarkerRow | MarkerName> => ({
       title: 'Name',
       width,
@@ -110,7 +136,8 @@ export class MarkerTablePanel implements Panel {
           name(result.palette, 'minmax(120px, 2fr)'),
           { title: 'Details', width: 'minmax(120px, 3fr)', cell: (row) => clip(row.label) },
         ];
-        if (context.session.selectedThreads.length > 1) columns.push({ title: 'Thread', width: '110px', cell: (row) => clip(row.threadName) });
+        if (context.session.selectedThreads.length > 1)
+          columns.push({ title: 'Thread', width: '110px', cell: (row) => clip(row.threadName) });
         return { ...result, first, columns };
       },
     });
@@ -124,12 +151,25 @@ export class MarkerTablePanel implements Panel {
       onMenu: (row, x, y) => showMenu(context, { name: row.name, start: 0, end: 0 }, x, y),
       load: async (first, count) => {
         const { summary, palette } = await ask(context, { summary: { first, count } });
-        const time = (key: 'total' | 'max') => (row: MarkerName): string => (row.intervals > 0 ? duration(row[key]) : '');
-        const columns = [number('Total', 72, time('total')), number('Longest', 72, time('max')), number<MarkerName>('Count', 64, (row) => fixed(row.count)), name(palette, 'minmax(100px, 1fr)')];
+        const time =
+          (key: 'total' | 'max') =>
+          (row: MarkerName): string =>
+            row.intervals > 0 ? duration(row[key]) : '';
+        const columns = [
+          number('Total', 72, time('total')),
+          number('Longest', 72, time('max')),
+          number<MarkerName>('Count', 64, (row) => fixed(row.count)),
+          name(palette, 'minmax(100px, 1fr)'),
+        ];
         return { count: 0, rows: [], ...summary, first, columns };
       },
     });
-    this.element = h('div', { class: 'split' }, this.#table.element, h('div', { class: 'markerSide' }, this.#details.element, this.#names.element));
+    this.element = h(
+      'div',
+      { class: 'split' },
+      this.#table.element,
+      h('div', { class: 'markerSide' }, this.#details.element, this.#names.element),
+    );
   }
 
   focus(): void {
@@ -167,7 +207,9 @@ export class MarkerChartPanel implements Panel {
       onMenu: (box, x, y) => showMenu(context, box, x, y),
       onHover: (box, event) =>
         context.popups.tooltip(box, event, (subject) =>
-          subject.count > 1 ? [h('p', { class: 'subject' }, clip(subject.name)), `${fixed(subject.count)} markers. Zoom in to tell them apart.`] : describe(context, subject, false),
+          subject.count > 1
+            ? [h('p', { class: 'subject' }, clip(subject.name)), `${fixed(subject.count)} markers. Zoom in to tell them apart.`]
+            : describe(context, subject, false),
         ),
     });
     this.element = h('div', { class: 'stacked' }, this.#chart.element, details.element);
@@ -190,7 +232,10 @@ export class MarkerChartPanel implements Panel {
     const boxes = chart.boxes.map((box) => {
       const name = chart.lanes.findLast(({ depth }) => depth <= box.depth)?.name ?? '';
       // A box too small for text needs the stronger colour to be seen.
-      const fill = box.end - box.start > 10 * perPixel && !box.instant ? frameFill(palette[box.category], '', false, dark) : visible(palette[box.category]);
+      const fill =
+        box.end - box.start > 10 * perPixel && !box.instant
+          ? frameFill(palette[box.category], '', false, dark)
+          : visible(palette[box.category]);
       return { ...box, name, text: clip(box.label ?? ''), fill };
     });
     return { ...chart, boxes, decorate: (context, geometry) => this.#drawLanes(context, geometry, chart, palette) };

@@ -53,7 +53,8 @@ export class StacksPanel implements Panel {
   refresh(previous?: ViewState): void {
     const { state } = this.#context.session;
     // A place in a flame graph means nothing in another, whereas a time stays a time.
-    const keys: (keyof ViewState)[] = this.#kind === 'flame' ? ['range', 'zoom', 'steps', 'invert', 'threads', 'hideIdle', 'table', 'threadName'] : ['range', 'zoom'];
+    const keys: (keyof ViewState)[] =
+      this.#kind === 'flame' ? ['range', 'zoom', 'steps', 'invert', 'threads', 'hideIdle', 'table', 'threadName'] : ['range', 'zoom'];
     if (keys.some((key) => !same(previous?.[key], state[key]))) this.#chart.restart();
     else this.#chart.reload();
   }

@@ -54,7 +54,8 @@ export class TreePanel implements Panel {
   refresh(previous?: ViewState): void {
     const { frame, session } = this.#context;
     const { state } = session;
-    const reshaped = !previous || (['invert', 'steps', 'threads', 'search', 'table'] as const).some((key) => !same(previous[key], state[key]));
+    const reshaped =
+      !previous || (['invert', 'steps', 'threads', 'search', 'table'] as const).some((key) => !same(previous[key], state[key]));
     const reveal = frame?.inverted === state.invert && frame.node ? frame.node : undefined;
     if (!reveal) this.#table.deselect();
     this.#once = { expandHeaviest: reshaped && !state.invert, reveal };
@@ -73,8 +74,17 @@ export class TreePanel implements Panel {
     const figures = await this.#context.figures({ invert, search, tree: { first, count, expanded: [...open], ...once } });
     const { tree = { count: 0, first: 0, rows: [], opened: [], revealed: -1 } } = (this.#figures = figures);
     for (const node of tree.opened) open.add(node);
-    const name = { title: 'Function', width: 'minmax(200px, 1fr)', class: 'function', cell: (row: TreeRow) => [span('twisty'), ...nameCell(row, figures)] };
-    return { ...tree, reveal: tree.revealed < 0 ? undefined : tree.revealed, columns: [...figureColumns(figures, ['total', 'self'], false), name] };
+    const name = {
+      title: 'Function',
+      width: 'minmax(200px, 1fr)',
+      class: 'function',
+      cell: (row: TreeRow) => [span('twisty'), ...nameCell(row, figures)],
+    };
+    return {
+      ...tree,
+      reveal: tree.revealed < 0 ? undefined : tree.revealed,
+      columns: [...figureColumns(figures, ['total', 'self'], false), name],
+    };
   }
 
   /** Deep rows would leave the screen, so all rows give up the same amount of indent. */

@@ -11,6 +11,7 @@ import { Header, type Commands } from './header.ts';
 import { showHelp } from './help.ts';
 import { Intake, type Purpose } from './intake.ts';
 import { Loader } from './loader.ts';
+import { askPart } from './part.ts';
 import { pickMembers } from './picker.ts';
 import { ProgressCard, startScreen } from './screens.ts';
 import { showSymbols } from './symbols.ts';
@@ -38,13 +39,18 @@ export class App implements Host {
   constructor(host: HTMLElement) {
     this.#host = host;
     this.#loader = new Loader({
+      askPart: (signal) => askPart(this.popups, signal),
       pick: (entries, mayCompare, signal) => pickMembers(this.popups, entries, mayCompare, signal),
       working: (title) => (title ? this.#progress.start(title) : (this.#progress.element.hidden = true)),
       progress: (progress) => this.#progress.show(progress),
     });
     this.#header = new Header(this.#commands());
     this.#header.show(undefined);
-    this.intake = new Intake(host, () => this.session !== undefined, (purpose, files) => this.attempt(this.#take(purpose, files)));
+    this.intake = new Intake(
+      host,
+      () => this.session !== undefined,
+      (purpose, files) => this.attempt(this.#take(purpose, files)),
+    );
     const parts = [this.#header.element, this.#problem, this.#content, this.#progress.element, this.intake.element, this.popups.element];
     this.element = h('div', { class: 'app', tabindex: -1, onkeydown: (event) => this.onKey(event) }, ...parts);
   }
@@ -122,7 +128,11 @@ export class App implements Host {
 
   report(error: unknown): void {
     if (error instanceof TracefoldError && error.code === 'cancelled') return;
-    fill(this.#problem, h('p', {}, clip(messageOf(error), 2000)), iconButton('close', 'Dismiss', () => (this.#problem.hidden = true)));
+    fill(
+      this.#problem,
+      h('p', {}, clip(messageOf(error), 2000)),
+      iconButton('close', 'Dismiss', () => (this.#problem.hidden = true)),
+    );
     this.#problem.hidden = false;
     this.#emit('profileerror', error);
   }
@@ -146,7 +156,9 @@ export class App implements Host {
   }
 
   stopComparing(): void {
-    this.attempt(this.show({ ...this.scene, other: undefined, state: { ...this.#state, swap: false, shares: false, threadName: '', renames: [] } }));
+    this.attempt(
+      this.show({ ...this.scene, other: undefined, state: { ...this.#state, swap: false, shares: false, threadName: '', renames: [] } }),
+    );
   }
 
   showSymbols(): void {
@@ -224,14 +236,19 @@ export class App implements Host {
       const [first, second] = await pickMembers(this.popups, this.session?.main.entries ?? [], true);
       if (first === undefined) return;
       const other = second === undefined ? undefined : { ...source, member: second };
-      await this.show({ source: { ...source, member: first }, other, state: { ...DEFAULT_STATE, view: other ? 'flame' : this.#state.view } });
+      await this.show({
+        source: { ...source, member: first },
+        other,
+        state: { ...DEFAULT_STATE, view: other ? 'flame' : this.#state.view },
+      });
     };
     return {
       open: () => this.intake.choose('open'),
       compare: () => this.intake.choose('compare'),
       symbols: () => this.showSymbols(),
       download: () => this.session && showDownload(this.popups, this.session),
-      handOver: () => this.session && showHandOver(this.popups, this.session, this.#host.getAttribute('profiler-origin') ?? PROFILER_ORIGIN),
+      handOver: () =>
+        this.session && showHandOver(this.popups, this.session, this.#host.getAttribute('profiler-origin') ?? PROFILER_ORIGIN),
       close: () => this.attempt(this.close()),
       pickMember: () => this.attempt(pickMember()),
       reopen: (change) => reopen(change, { ...this.#state, steps: this.#state.steps.map(byName) }),

@@ -18,13 +18,25 @@ export class ComparisonBar {
 
   constructor(context: Context, stop: () => void) {
     this.#context = context;
-    const shares = checkbox('As shares', (checked) => context.update({ shares: checked }), 'Compare each function’s share of its profile, for runs of different lengths');
+    const shares = checkbox(
+      'As shares',
+      (checked) => context.update({ shares: checked }),
+      'Compare each function’s share of its profile, for runs of different lengths',
+    );
     this.#shares = shares.input;
     this.#threads.addEventListener('change', () => context.update({ threadName: this.#threads.value }));
     this.#renames = button('', () => this.#askRenames(), { hidden: true });
     const swap = iconButton('swap', 'Swap before and after', () => context.update({ swap: !context.session.state.swap }));
     const options = h('div', { class: 'options' }, this.#threads, shares.label, this.#renames, button('Stop comparing', stop));
-    this.element = h('section', { class: 'comparison', 'aria-label': 'Comparison' }, this.#before, swap, this.#after, this.#change, options);
+    this.element = h(
+      'section',
+      { class: 'comparison', 'aria-label': 'Comparison' },
+      this.#before,
+      swap,
+      this.#after,
+      this.#change,
+      options,
+    );
   }
 
   show({ before, after, unit, threads, renames }: Comparison): void {
@@ -55,6 +67,10 @@ export class ComparisonBar {
       box.input.checked = this.#context.session.state.renames.includes(pair);
       return box;
     });
-    this.#context.popups.dialog('Probable renames', h('p', {}, span('quiet', 'Tick the pairs that are one function, to compare them as one.')), ...boxes.map(({ label }) => label));
+    this.#context.popups.dialog(
+      'Probable renames',
+      h('p', {}, span('quiet', 'Tick the pairs that are one function, to compare them as one.')),
+      ...boxes.map(({ label }) => label),
+    );
   }
 }

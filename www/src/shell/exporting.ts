@@ -20,7 +20,14 @@ const FORMATS: [format: ExportFormat | 'symbols', title: string, ending: string]
 type Write = (format: ExportFormat | 'symbols') => Promise<Blob>;
 
 /** The options that both dialogs have. `submit` is called on the click, while the browser still allows a new window. */
-function exportDialog(popups: Popups, session: Session, title: string, action: string, fields: HTMLElement[], submit: (write: Write, signal: AbortSignal) => Promise<void>): void {
+function exportDialog(
+  popups: Popups,
+  session: Session,
+  title: string,
+  action: string,
+  fields: HTMLElement[],
+  submit: (write: Write, signal: AbortSignal) => Promise<void>,
+): void {
   const { main, other, state } = session;
   const threads = checkbox('Only the selected threads');
   const view = checkbox('Apply the range, steps and switches');
@@ -29,7 +36,9 @@ function exportDialog(popups: Popups, session: Session, title: string, action: s
   view.input.checked = true;
   threads.label.hidden = main.threads.length === session.selectedThreads.length;
   view.label.hidden = !(session.range || state.steps.length > 0 || state.hideIdle || state.table);
-  const options = other ? [] : [threads.label, view.label, sanitize.label, h('label', { class: 'field' }, 'Join samples within (ms)', resolution)];
+  const options = other
+    ? []
+    : [threads.label, view.label, sanitize.label, h('label', { class: 'field' }, 'Join samples within (ms)', resolution)];
   const status = h('p', { role: 'status', class: 'quiet' });
   const go = h('button', { class: 'primary', autofocus: true }, action);
   const closed = new AbortController();
@@ -39,7 +48,11 @@ function exportDialog(popups: Popups, session: Session, title: string, action: s
     if (other) return exportComparison(main.profile, other.profile, format, session.compareRequest);
     const { threadIndexes, ...rest } = session.selection;
     const selection = { ...(view.input.checked && rest), ...(threads.input.checked && { threadIndexes }) };
-    return main.profile.export(format, { ...selection, sanitize: sanitize.input.checked, resolution: resolution.valueAsNumber || undefined });
+    return main.profile.export(format, {
+      ...selection,
+      sanitize: sanitize.input.checked,
+      resolution: resolution.valueAsNumber || undefined,
+    });
   };
   const write: Write = async (format) => {
     let written = 0;
@@ -72,7 +85,9 @@ function exportDialog(popups: Popups, session: Session, title: string, action: s
 export function showDownload(popups: Popups, session: Session): void {
   const { main, other } = session;
   const hasSymbols = !other && main.info.modules.some(({ file, state }) => file && state === 'resolved');
-  const formats = FORMATS.filter(([format]) => (format === 'symbols' ? hasSymbols : !other || format === 'firefox' || format === 'jslb' || format === 'pprof' || format === 'folded'));
+  const formats = FORMATS.filter(([format]) =>
+    format === 'symbols' ? hasSymbols : !other || format === 'firefox' || format === 'jslb' || format === 'pprof' || format === 'folded',
+  );
   const choices = formats.map(([format, title, ending], index) => {
     const input = h('input', { type: 'radio', name: 'format', value: format, checked: index === 0 });
     return { format, ending, input, label: h('label', { class: 'check' }, input, title, h('small', {}, ending)) };
@@ -94,5 +109,7 @@ export function showHandOver(popups: Popups, session: Session, origin: string): 
     h('p', { class: 'quiet' }, 'The profile is handed to a new tab inside this browser. The page at this address can then read it.'),
     h('label', { class: 'field' }, 'Address', address),
   ];
-  exportDialog(popups, session, 'Open in Firefox Profiler', 'Open', fields, (write, signal) => handOver(address.value, () => write('firefox'), signal));
+  exportDialog(popups, session, 'Open in Firefox Profiler', 'Open', fields, (write, signal) =>
+    handOver(address.value, () => write('firefox'), signal),
+  );
 }

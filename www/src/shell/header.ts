@@ -36,19 +36,38 @@ export class Header {
     }
     const { info, entries, threads, extent, timeless } = session.main;
     const weights = h('select', { 'aria-label': 'Weight', onchange: () => this.#commands.reopen({ weight: weights.value }) });
-    setOptions(weights, info.weights.toSorted().map((weight) => [weight, clip(weight, 40)]), info.weights[0] ?? '');
+    setOptions(
+      weights,
+      info.weights.toSorted().map((weight) => [weight, clip(weight, 40)]),
+      info.weights[0] ?? '',
+    );
     const facts = timeless ? info.format : [info.format, duration(extent[1] - extent[0]), plural(threads.length, 'thread')].join(' · ');
     fill(
       this.element,
-      h('button', { type: 'button', class: 'brand', title: 'Close the profile', 'aria-label': 'Close the profile', onclick: run('close') }, icon('logo'), h('span', {}, 'Tracefold')),
-      h('div', { class: 'about' }, h('h1', { title: clip(info.product) }, clip(session.sides.map((side) => side.name).join(' and '))), !session.other && span('quiet', facts)),
+      h(
+        'button',
+        { type: 'button', class: 'brand', title: 'Close the profile', 'aria-label': 'Close the profile', onclick: run('close') },
+        icon('logo'),
+        h('span', {}, 'Tracefold'),
+      ),
+      h(
+        'div',
+        { class: 'about' },
+        h('h1', { title: clip(info.product) }, clip(session.sides.map((side) => side.name).join(' and '))),
+        !session.other && span('quiet', facts),
+      ),
       entries.length > 1 && button(`${entries.length} profiles…`, run('pickMember')),
       info.weights.length > 1 && weights,
       button('Open…', run('open')),
       button('Compare…', run('compare')),
       session.sides.some((side) => side.info.modules.length > 0) && button('Symbols…', run('symbols')),
       button('Download…', run('download')),
-      h('button', { type: 'button', 'aria-label': 'Open in Firefox Profiler', onclick: run('handOver') }, span('roomy', 'Open in '), 'Firefox Profiler…'),
+      h(
+        'button',
+        { type: 'button', 'aria-label': 'Open in Firefox Profiler', onclick: run('handOver') },
+        span('roomy', 'Open in '),
+        'Firefox Profiler…',
+      ),
       ...always,
     );
   }

@@ -27,12 +27,19 @@ const GROUPS: Record<string, [keys: string, effect: string][]> = {
     ['Enter', 'Zoom to the selected box'],
     ['Ctrl+wheel', 'Zoom at the pointer'],
   ],
-  'On a frame': [...ACTIONS.flatMap(({ key, label }): [string, string][] => (key ? [[key, label]] : [])), ['b', 'Show callers and callees'], ['Shift+F10', 'Menu']],
+  'On a frame': [
+    ...ACTIONS.flatMap(({ key, label }): [string, string][] => (key ? [[key, label]] : [])),
+    ['b', 'Show callers and callees'],
+    ['Shift+F10', 'Menu'],
+  ],
 };
 
 export function showHelp(popups: Popups): void {
   const groups = Object.entries(GROUPS).map(([title, keys]) => {
-    const rows = keys.flatMap(([names, effect]) => [h('dt', {}, ...names.split(' ').map((name) => (name === '…' ? name : h('kbd', {}, name)))), h('dd', {}, effect)]);
+    const rows = keys.flatMap(([names, effect]) => [
+      h('dt', {}, ...names.split(' ').map((name) => (name === '…' ? name : h('kbd', {}, name)))),
+      h('dd', {}, effect),
+    ]);
     return h('section', {}, h('h3', {}, title), h('dl', { class: 'facts' }, ...rows));
   });
   popups.dialog('Keys', h('div', { class: 'keys' }, ...groups)).classList.add('wide');

@@ -19,7 +19,13 @@ export class Intake {
   constructor(root: HTMLElement, hasProfile: () => boolean, take: (purpose: Purpose, files: Promise<NamedContent[]>) => void) {
     this.#take = take;
     this.#inputs = [false, true].map((folder) => {
-      const input = h('input', { type: 'file', multiple: true, webkitdirectory: folder, hidden: true, 'aria-label': folder ? 'Folder' : 'Files' });
+      const input = h('input', {
+        type: 'file',
+        multiple: true,
+        webkitdirectory: folder,
+        hidden: true,
+        'aria-label': folder ? 'Folder' : 'Files',
+      });
       input.addEventListener('change', () => {
         take(this.#purpose, Promise.resolve([...(input.files ?? [])].map(named)));
         input.value = '';
@@ -31,7 +37,8 @@ export class Intake {
 
     const carriesFiles = (event: DragEvent): boolean => event.dataTransfer?.types.includes('Files') ?? false;
     // The zones take no events: a browser refuses a drop on an element that has only just appeared.
-    const compares = ({ clientX }: DragEvent): boolean => hasProfile() && !this.#zones.hidden && clientX >= this.#compareZone.getBoundingClientRect().left;
+    const compares = ({ clientX }: DragEvent): boolean =>
+      hasProfile() && !this.#zones.hidden && clientX >= this.#compareZone.getBoundingClientRect().left;
     const hover = (event: DragEvent): void => {
       if (!carriesFiles(event)) return;
       event.preventDefault();

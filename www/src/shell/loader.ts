@@ -9,6 +9,8 @@ import { baseName, plural } from '../model/text.ts';
 export interface LoaderHost {
   /** Resolves to the members that the user chose; see `pickMembers`. */
   pick(entries: Entry[], mayCompare: boolean, signal: AbortSignal): Promise<string[]>;
+  /** Resolves to the part that the user chose of a profile that is too large; see `askPart`. */
+  askPart(signal: AbortSignal): Promise<Source['part']>;
   /** Without a title, the work has ended or waits for the user. */
   working(title?: string): void;
   progress(progress: Progress): void;
@@ -44,8 +46,7 @@ export class Loader {
       try {
         for (let source = wanted[0]; source; source = wanted[sides.length]) {
           const open = this.sides.find((side) => side.source === source);
-          if (!open) this.#host.working(`Opening ${describe(source)}`);
-          const side = open ?? (await openSide(source, { signal, onProgress: (progress) => this.#host.progress(progress) }));
+          const side = open ?? (await this.#open(source, signal));
           if (!Array.isArray(side)) sides.push(side);
           else {
             this.#host.working();
@@ -62,6 +63,19 @@ export class Loader {
         throw error;
       }
     });
+  }
+
+  async #open(source: Source, signal: AbortSignal): Promise<Side | Entry[]> {
+    this.#host.working(`Opening ${describe(source)}`);
+    try {
+      return await openSide(source, { signal, onProgress: (progress) => this.#host.progress(progress) });
+    } catch (error) {
+      if (!(error instanceof TracefoldError && error.code === 'out-of-memory')) throw error;
+      this.#host.working();
+      const part = await this.#host.askPart(signal);
+      if (!part) throw error;
+      return this.#open({ ...source, part }, signal);
+    }
   }
 
   /** Reading symbols cannot be stopped halfway, so after a cancel it goes on out of sight. */

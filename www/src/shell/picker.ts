@@ -15,13 +15,18 @@ export function pickMembers(popups: Popups, entries: Entry[], mayCompare: boolea
     dialog.close();
   };
   const compare = button('', () => finish(...ticked), { hidden: !mayCompare });
-  const showTicks = (): void => void Object.assign(compare, { disabled: ticked.size !== 2, textContent: ticked.size === 2 ? 'Compare these two' : 'Tick two to compare' });
+  const showTicks = (): void =>
+    void Object.assign(compare, {
+      disabled: ticked.size !== 2,
+      textContent: ticked.size === 2 ? 'Compare these two' : 'Tick two to compare',
+    });
   const tick = ({ name }: Entry): void => {
     if (!ticked.delete(name)) ticked.add(name);
     showTicks();
     table.reload();
   };
-  const box = ({ name }: Entry): HTMLElement => h('input', { type: 'checkbox', tabindex: -1, checked: ticked.has(name), 'aria-label': 'Compare' });
+  const box = ({ name }: Entry): HTMLElement =>
+    h('input', { type: 'checkbox', tabindex: -1, checked: ticked.has(name), 'aria-label': 'Compare' });
   const columns = [
     ...(mayCompare ? [{ title: '', width: '32px', class: 'tick', cell: box }] : []),
     { title: 'Profile', width: 'minmax(0, 1fr)', cell: ({ name }: Entry) => clip(name) },
@@ -31,7 +36,14 @@ export function pickMembers(popups: Popups, entries: Entry[], mayCompare: boolea
     label: 'Profiles. Enter opens one, and Space ticks one.',
     rowHeight: 28,
     empty: '',
-    load: (first, count) => Promise.resolve({ count: entries.length, first, rows: entries.slice(first, first + count), columns, reveal: table.selected || first > 0 ? undefined : 0 }),
+    load: (first, count) =>
+      Promise.resolve({
+        count: entries.length,
+        first,
+        rows: entries.slice(first, first + count),
+        columns,
+        reveal: table.selected || first > 0 ? undefined : 0,
+      }),
     key: ({ name }) => name,
     onError: reportError,
     onPress: (entry, { target }) => (target as Element).closest('.tick') !== null && (tick(entry), true),
@@ -40,7 +52,17 @@ export function pickMembers(popups: Popups, entries: Entry[], mayCompare: boolea
   });
   table.element.style.height = `${Math.min(entries.length, 10.5) * 28 + 29}px`;
   const open = button('Open', () => table.selected && finish(table.selected.name), { class: 'primary' });
-  const dialog = popups.dialog(`Choose among ${fixed(entries.length)} profiles`, table.element, h('footer', {}, compare, button('Open all as one', () => finish('')), open));
+  const dialog = popups.dialog(
+    `Choose among ${fixed(entries.length)} profiles`,
+    table.element,
+    h(
+      'footer',
+      {},
+      compare,
+      button('Open all as one', () => finish('')),
+      open,
+    ),
+  );
   dialog.classList.add('wide');
   showTicks();
   table.reload();

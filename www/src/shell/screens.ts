@@ -10,12 +10,23 @@ export function startScreen(choose: (folder: boolean) => void): HTMLElement {
     'main',
     { class: 'start' },
     h('h1', {}, icon('logo'), 'Tracefold'),
-    h('p', { class: 'lead' }, 'Explore, transform and compare profiles.', h('br'), 'They are read in this browser, and nothing is uploaded.'),
+    h(
+      'p',
+      { class: 'lead' },
+      'Explore, transform and compare profiles.',
+      h('br'),
+      'They are read in this browser, and nothing is uploaded.',
+    ),
     h(
       'div',
       { class: 'dropbox' },
       h('p', {}, 'Drop or paste a profile here'),
-      h('div', {}, button('Choose files…', () => choose(false), { class: 'primary' }), button('Choose a folder…', () => choose(true))),
+      h(
+        'div',
+        {},
+        button('Choose files…', () => choose(false), { class: 'primary' }),
+        button('Choose a folder…', () => choose(true)),
+      ),
       h('small', {}, 'Two profiles make a comparison. Binaries beside a profile give it symbols.'),
     ),
     h('slot'),
@@ -36,7 +47,13 @@ export class ProgressCard {
   readonly #figure = h('span', { class: 'quiet' });
 
   constructor(cancel: () => void) {
-    const card = h('div', { class: 'card', role: 'status' }, this.#title, this.#bar, h('footer', {}, this.#figure, button('Cancel', cancel)));
+    const card = h(
+      'div',
+      { class: 'card', role: 'status' },
+      this.#title,
+      this.#bar,
+      h('footer', {}, this.#figure, button('Cancel', cancel)),
+    );
     this.element = h('div', { class: 'progress', hidden: true }, card);
   }
 

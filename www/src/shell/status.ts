@@ -13,11 +13,20 @@ export class StatusBar {
 
   showTotals({ view, palette, total, unit }: Figures, dark: boolean): void {
     if (!view) {
-      fill(this.#legend, span('', swatch(changeFill(0, 1, dark)), 'More'), span('', swatch(changeFill(1, 0, dark)), 'Less'), span('', swatch(changeFill(1, 1, dark)), 'Unchanged'));
+      fill(
+        this.#legend,
+        span('', swatch(changeFill(0, 1, dark)), 'More'),
+        span('', swatch(changeFill(1, 0, dark)), 'Less'),
+        span('', swatch(changeFill(1, 1, dark)), 'Unchanged'),
+      );
       return;
     }
     const { categories = [] } = view;
-    const entries = categories.slice(0, 12).map(({ category, weight }) => span('', swatch(solid(palette[category])), `${clip(palette[category]?.name ?? '', 40)} `, span('quiet', percent(weight, total))));
+    const entries = categories
+      .slice(0, 12)
+      .map(({ category, weight }) =>
+        span('', swatch(solid(palette[category])), `${clip(palette[category]?.name ?? '', 40)} `, span('quiet', percent(weight, total))),
+      );
     fill(this.#legend, h('strong', {}, amount(total, unit)), ...(entries.length > 1 ? entries : []));
   }
 

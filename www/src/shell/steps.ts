@@ -25,7 +25,10 @@ export class StepsBar {
   constructor(context: Context, done: () => void) {
     this.#context = context;
     this.#done = done;
-    this.#complete = latest(() => this.#loadCompletions(), () => this.#list([]));
+    this.#complete = latest(
+      () => this.#loadCompletions(),
+      () => this.#list([]),
+    );
     const retype = (): void => {
       this.#problem.textContent = '';
       this.#popup.hidden = false;
@@ -58,7 +61,13 @@ export class StepsBar {
   refresh(): void {
     const { state, other } = this.#context.session;
     const chip = (kind: string, value: string, title: string, remove: () => void): HTMLElement =>
-      h('li', { title: clip(title, 2000) }, span('quiet', kind), span('value', clip(value)), iconButton('close', `Remove ${clip(title, 100)}`, () => (remove(), this.#done())));
+      h(
+        'li',
+        { title: clip(title, 2000) },
+        span('quiet', kind),
+        span('value', clip(value)),
+        iconButton('close', `Remove ${clip(title, 100)}`, () => (remove(), this.#done())),
+      );
     const time = (key: 'zoom' | 'range', [start, end]: Span): HTMLElement =>
       chip(key, duration(end - start), `${key} from ${instant(start)} to ${instant(end)}`, () => this.#context.update({ [key]: null }));
     const steps = state.steps.map((step, index) => {
@@ -68,8 +77,20 @@ export class StepsBar {
       const shown = selector === 'path=' ? value.replace(/^.*;/s, '…;') : selector === 'func=' ? value : selector + value;
       return chip(operation, shown, text, () => this.#context.update({ steps: state.steps.toSpliced(index, 1) }));
     });
-    const clear = steps.length > 1 && h('li', { class: 'plain' }, button('Clear', () => (this.#context.update({ steps: [] }), this.#done()), { class: 'link' }));
-    fill(this.#chips, !other && !!state.zoom && time('zoom', state.zoom), !other && !!state.range && time('range', state.range), ...steps, clear);
+    const clear =
+      steps.length > 1 &&
+      h(
+        'li',
+        { class: 'plain' },
+        button('Clear', () => (this.#context.update({ steps: [] }), this.#done()), { class: 'link' }),
+      );
+    fill(
+      this.#chips,
+      !other && !!state.zoom && time('zoom', state.zoom),
+      !other && !!state.range && time('range', state.range),
+      ...steps,
+      clear,
+    );
   }
 
   async #loadCompletions(): Promise<void> {
@@ -80,7 +101,12 @@ export class StepsBar {
 
   #list(completions: Completion[]): void {
     this.#completions = completions;
-    fill(this.#options, ...completions.map((item, i) => h('div', { id: `completion-${i}`, role: 'option', onclick: () => this.#accept(item, true) }, clip(item.label))));
+    fill(
+      this.#options,
+      ...completions.map((item, i) =>
+        h('div', { id: `completion-${i}`, role: 'option', onclick: () => this.#accept(item, true) }, clip(item.label)),
+      ),
+    );
     this.#input.ariaExpanded = String(completions.length > 0 && !this.#popup.hidden);
     this.#activate(-1);
   }

@@ -42,10 +42,23 @@ export function showSymbols(popups: Popups, sides: Side[], choose: (folder: bool
   const pick = (folder: boolean) => (): void => (dialog.close(), choose(folder));
   const dialog = popups.dialog(
     'Symbols',
-    h('p', { class: 'quiet' }, 'Add the binaries that were recorded (ELF or Mach-O), their debug files, or Breakpad .sym, .syms.json or perf map files. They are read in this browser.'),
+    h(
+      'p',
+      { class: 'quiet' },
+      'Add the binaries that were recorded (ELF or Mach-O), their debug files, or Breakpad .sym, .syms.json or perf map files. They are read in this browser.',
+    ),
     rows.length === 0
       ? h('p', {}, 'This profile has no addresses in binaries.')
-      : h('div', { class: 'scrolls', tabindex: 0 }, h('table', {}, h('tr', {}, h('th', {}, 'Binary'), h('th', { class: 'number' }, 'Addresses named'), h('th', {}, 'Symbols')), ...rows)),
+      : h(
+          'div',
+          { class: 'scrolls', tabindex: 0 },
+          h(
+            'table',
+            {},
+            h('tr', {}, h('th', {}, 'Binary'), h('th', { class: 'number' }, 'Addresses named'), h('th', {}, 'Symbols')),
+            ...rows,
+          ),
+        ),
     h('footer', {}, button('Choose a folder…', pick(true)), button('Choose files…', pick(false), { class: 'primary', autofocus: true })),
   );
   dialog.classList.add('wide');

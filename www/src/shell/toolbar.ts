@@ -26,7 +26,11 @@ export class Toolbar {
     this.#context = context;
     const names = [...tabs.keys()];
     const tab = (view: ViewName, index: number): HTMLButtonElement => {
-      const element = button(tabs.get(view), () => context.update({ view }), { role: 'tab', title: `Key ${index + 1}`, 'aria-controls': 'panel' });
+      const element = button(tabs.get(view), () => context.update({ view }), {
+        role: 'tab',
+        title: `Key ${index + 1}`,
+        'aria-controls': 'panel',
+      });
       // A click leads on to the view, whose keys then work at once.
       element.addEventListener('click', done);
       element.addEventListener('keydown', ({ key }) => {
@@ -40,7 +44,9 @@ export class Toolbar {
     this.#tabs = new Map(names.map((view, index) => [view, tab(view, index)]));
     this.#invert = checkbox('Invert', (invert) => context.update({ invert }), 'Put the functions where time was spent at the top (i)');
     this.#idle = checkbox('Hide idle', (hideIdle) => context.update({ hideIdle }), 'Leave out the samples in which the thread waited (h)');
-    this.#js = checkbox('JS only', (only) => context.update({ steps: [...context.session.state.steps.filter((step) => stepText(step) !== JS_ONLY), ...(only ? [JS_ONLY] : [])] }));
+    this.#js = checkbox('JS only', (only) =>
+      context.update({ steps: [...context.session.state.steps.filter((step) => stepText(step) !== JS_ONLY), ...(only ? [JS_ONLY] : [])] }),
+    );
     this.#table.addEventListener('change', () => context.update({ table: this.#table.value as TableName }));
     const oninput = (): void => {
       const key = this.#searchKey;
@@ -73,7 +79,8 @@ export class Toolbar {
   refresh(): void {
     const { state, selectedThreads, other } = this.#context.session;
     const markers = isMarkerView(state.view);
-    for (const [view, tab] of this.#tabs) Object.assign(tab, { ariaSelected: String(view === state.view), tabIndex: view === state.view ? 0 : -1 });
+    for (const [view, tab] of this.#tabs)
+      Object.assign(tab, { ariaSelected: String(view === state.view), tabIndex: view === state.view ? 0 : -1 });
     const set = ({ label, input }: ReturnType<typeof checkbox>, checked: boolean, shown: boolean): void => {
       input.checked = checked;
       label.hidden = markers || !shown;
@@ -84,7 +91,11 @@ export class Toolbar {
     set(this.#js, jsOnly, this.#hasJS || jsOnly);
     const tables = [...new Set((other ? this.#context.session.threads : selectedThreads).flatMap((thread) => thread.tables))];
     this.#table.hidden = markers || tables.length < 2;
-    setOptions(this.#table, tables.map((table) => [table, TABLE_TITLES[table]]), state.table);
+    setOptions(
+      this.#table,
+      tables.map((table) => [table, TABLE_TITLES[table]]),
+      state.table,
+    );
     const label = markers ? 'Search markers' : 'Search functions';
     Object.assign(this.#search, { ariaLabel: label, placeholder: `${label} (/)` });
     if (this.#search.value !== state[this.#searchKey]) this.#search.value = state[this.#searchKey];

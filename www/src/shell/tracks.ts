@@ -67,15 +67,41 @@ export class Tracks {
     });
     this.#table.element.ariaMultiSelectable = 'true';
     this.#table.element.style.height = `min(${clamp(threads.length, 1, FIRST_ROWS + 0.5) * ROW}px, max(${2.5 * ROW}px, 20vh))`;
-    const all = checkbox(`All ${plural(threads.length, 'thread')}`, (checked) => context.update({ threads: checked ? 'all' : [threads[0]?.thread ?? 0] }));
+    const all = checkbox(`All ${plural(threads.length, 'thread')}`, (checked) =>
+      context.update({ threads: checked ? 'all' : [threads[0]?.thread ?? 0] }),
+    );
     this.#all = all.input;
     const zoom = iconButton('zoom', 'Zoom to the selected range', () => context.update({ zoom: context.session.state.range, range: null }));
-    this.#selection = h('div', { class: 'selection', hidden: true }, h('div', { onpointerdown: (event) => event.stopPropagation() }, this.#length, zoom));
-    const corner = h('div', { class: 'corner' }, threads.length > 1 ? all.label : h('span'), button('Range…', () => this.#askRange(), { class: 'link' }));
+    this.#selection = h(
+      'div',
+      { class: 'selection', hidden: true },
+      h('div', { onpointerdown: (event) => event.stopPropagation() }, this.#length, zoom),
+    );
+    const corner = h(
+      'div',
+      { class: 'corner' },
+      threads.length > 1 ? all.label : h('span'),
+      button('Range…', () => this.#askRange(), { class: 'link' }),
+    );
     const splitter = h('div', { class: 'splitter', onpointerdown: (event) => this.#resize(event) });
     const overlay = h('div', { class: 'overlay' }, this.#selection);
-    const area = h('div', { class: 'area', onpointerdown: (event) => this.#onPress(event) }, h('div', { class: 'top' }, corner, this.#ruler), this.#table.element, overlay);
-    this.element = h('section', { class: main.timeless ? 'tracks timeless' : 'tracks', hidden: main.timeless && threads.length === 1, 'aria-label': 'Threads and time' }, area, splitter);
+    const area = h(
+      'div',
+      { class: 'area', onpointerdown: (event) => this.#onPress(event) },
+      h('div', { class: 'top' }, corner, this.#ruler),
+      this.#table.element,
+      overlay,
+    );
+    this.element = h(
+      'section',
+      {
+        class: main.timeless ? 'tracks timeless' : 'tracks',
+        hidden: main.timeless && threads.length === 1,
+        'aria-label': 'Threads and time',
+      },
+      area,
+      splitter,
+    );
     new ResizeObserver(() => this.#measure()).observe(this.#table.element);
   }
 
@@ -143,7 +169,9 @@ export class Tracks {
     const [start, end] = this.#span;
     const width = this.#width;
     const wanted = threads.slice(first, first + count).map(({ thread }) => thread);
-    const { activity = [], palette } = await this.#context.track(main.profile.view({ activity: { start, end, width: Math.round(width * devicePixelRatio), threads: wanted } }));
+    const { activity = [], palette } = await this.#context.track(
+      main.profile.view({ activity: { start, end, width: Math.round(width * devicePixelRatio), threads: wanted } }),
+    );
     const label = (row: ThreadActivity): HTMLElement[] => {
       const process = row.processName || `Process ${row.pid}`;
       const title = `${clip(row.name)} (thread ${row.tid})\n${clip(process)} (${row.pid})\n${amount(row.weight, row.unit)}, busy for ${duration(row.busy)}, ${plural(row.markers, 'marker')}`;
@@ -156,7 +184,12 @@ export class Tracks {
     };
     const columns = [
       { title: 'Thread', width: 'var(--labels)', class: 'label', cell: label },
-      { title: 'Activity', width: 'minmax(0, 1fr)', class: 'graph', cell: (row: ThreadActivity) => graph(row, main.hasCategories ? palette : [], width) },
+      {
+        title: 'Activity',
+        width: 'minmax(0, 1fr)',
+        class: 'graph',
+        cell: (row: ThreadActivity) => graph(row, main.hasCategories ? palette : [], width),
+      },
     ];
     return { count: threads.length, first, rows: activity, columns };
   }
@@ -207,12 +240,21 @@ export class Tracks {
 
   #resize(down: PointerEvent): void {
     const { element } = this.#table;
-    const [height, most] = [element.offsetHeight, Math.min(this.#context.session.threads.length * ROW, (this.element.parentElement?.clientHeight ?? 0) * 0.7)];
-    drag(down, (event) => (element.style.height = `${clamp(height + event.clientY - down.clientY, ROW, most)}px`), () => undefined);
+    const [height, most] = [
+      element.offsetHeight,
+      Math.min(this.#context.session.threads.length * ROW, (this.element.parentElement?.clientHeight ?? 0) * 0.7),
+    ];
+    drag(
+      down,
+      (event) => (element.style.height = `${clamp(height + event.clientY - down.clientY, ROW, most)}px`),
+      () => undefined,
+    );
   }
 
   #askRange(): void {
-    const [from, to] = (this.#context.session.range ?? this.#span).map((value) => h('input', { type: 'number', step: 'any', required: true, value }));
+    const [from, to] = (this.#context.session.range ?? this.#span).map((value) =>
+      h('input', { type: 'number', step: 'any', required: true, value }),
+    );
     if (!from || !to) return;
     const onsubmit = (event: SubmitEvent): void => {
       event.preventDefault();
@@ -221,7 +263,10 @@ export class Tracks {
     };
     const oninput = (): void => to.setCustomValidity(to.valueAsNumber > from.valueAsNumber ? '' : 'The end must come after the start.');
     const fields = [h('label', { class: 'field' }, 'Start (ms)', from), h('label', { class: 'field' }, 'End (ms)', to)];
-    const dialog = this.#context.popups.dialog('Select a range', h('form', { onsubmit, oninput }, ...fields, h('footer', {}, h('button', { class: 'primary' }, 'Select'))));
+    const dialog = this.#context.popups.dialog(
+      'Select a range',
+      h('form', { onsubmit, oninput }, ...fields, h('footer', {}, h('button', { class: 'primary' }, 'Select'))),
+    );
     from.select();
   }
 }

@@ -37,7 +37,13 @@ const PANELS: Record<ViewName, [title: string, create: (context: Context) => Pan
 /** The views that have something to show. */
 export function viewsOf({ main, other }: Session): ViewName[] {
   if (other || main.timeless) return ['tree', 'flame', 'functions'];
-  return ['tree', 'flame', 'timeline', 'functions', ...(main.threads.some(({ markers }) => markers > 0) ? (['marker-chart', 'markers'] as const) : [])];
+  return [
+    'tree',
+    'flame',
+    'timeline',
+    'functions',
+    ...(main.threads.some(({ markers }) => markers > 0) ? (['marker-chart', 'markers'] as const) : []),
+  ];
 }
 
 export class Workspace implements Context {
@@ -62,14 +68,23 @@ export class Workspace implements Context {
     this.session = session;
     this.popups = host.popups;
     this.#host = host;
-    this.#loadTotals = latest(() => this.#showTotals(), (error) => this.fail(error));
+    this.#loadTotals = latest(
+      () => this.#showTotals(),
+      (error) => this.fail(error),
+    );
     if (session.other) this.#comparison = new ComparisonBar(this, () => host.stopComparing());
     else this.#tracks = new Tracks(this);
     const tabs = new Map(viewsOf(session).map((view) => [view, session.other && view === 'functions' ? 'Changes' : PANELS[view][0]]));
     this.#toolbar = new Toolbar(this, tabs, () => this.focus());
     this.#steps = new StepsBar(this, () => this.focus());
     const parts = [this.#notices, this.#comparison ?? this.#tracks, this.#toolbar, this.#steps].map((part) => part?.element);
-    this.element = h('main', { class: 'workspace' }, ...parts, h('div', { class: 'view' }, this.#stage, this.#failure), this.#status.element);
+    this.element = h(
+      'main',
+      { class: 'workspace' },
+      ...parts,
+      h('div', { class: 'view' }, this.#stage, this.#failure),
+      this.#status.element,
+    );
   }
 
   update(patch: Partial<ViewState>, replace?: boolean): void {
@@ -161,11 +176,19 @@ export class Workspace implements Context {
     this.#status.showTotals(figures, this.dark());
     this.#toolbar.offer(sum('idle') > 0, view?.categories?.some(({ category }) => palette[category]?.name === 'JavaScript') ?? false);
 
-    const notices: Notice[] = [...sides.flatMap(({ name, info }) => info.notices.map((text) => (other ? `${name}: ${text}` : text))), ...figures.notices].map((text) => ({ key: text, text }));
+    const notices: Notice[] = [
+      ...sides.flatMap(({ name, info }) => info.notices.map((text) => (other ? `${name}: ${text}` : text))),
+      ...figures.notices,
+    ].map((text) => ({ key: text, text }));
     const lacking = lackingSymbols(sides);
     if (lacking) {
-      const share = sum('unsymbolized') > 0 ? ` ${percent(sum('unsymbolized'), sum('total'))} of this selection ends in a bare address.` : '';
-      notices.unshift({ key: 'symbols', text: `${lacking}${share} Drop the binaries or symbol files here.`, action: button('Add symbols…', () => this.#host.showSymbols()) });
+      const share =
+        sum('unsymbolized') > 0 ? ` ${percent(sum('unsymbolized'), sum('total'))} of this selection ends in a bare address.` : '';
+      notices.unshift({
+        key: 'symbols',
+        text: `${lacking}${share} Drop the binaries or symbol files here.`,
+        action: button('Add symbols…', () => this.#host.showSymbols()),
+      });
     }
     this.#notices.show(notices);
   }

@@ -56,7 +56,10 @@ export class Chart<B extends Painted> {
 
   constructor(options: ChartOptions<B>) {
     this.#options = options;
-    this.reload = latest(() => this.#load(), (error) => options.onError(error));
+    this.reload = latest(
+      () => this.#load(),
+      (error) => options.onError(error),
+    );
     this.#empty = h('p', { class: 'empty', hidden: true }, options.empty);
     this.scroller = h('div', { class: 'scroller', tabindex: 0, role: 'application', 'aria-label': options.label }, this.#spacer);
     const buttons = h(
@@ -94,7 +97,17 @@ export class Chart<B extends Painted> {
     const [start, end] = this.#span;
     const left = this.#options.gutter ?? 0;
     const top = this.#options.timed ? AXIS : 2;
-    return { start, end, left, top, width, height, scrollTop, scale: Math.max(1, width - left) / (end - start || 1), ink: ink(this.#options.dark()) };
+    return {
+      start,
+      end,
+      left,
+      top,
+      width,
+      height,
+      scrollTop,
+      scale: Math.max(1, width - left) / (end - start || 1),
+      ink: ink(this.#options.dark()),
+    };
   }
 
   get #selected(): B | undefined {
@@ -146,7 +159,10 @@ export class Chart<B extends Painted> {
     if (this.#options.timed) drawAxis(context, geometry, 'ruler');
     const whole = this.#data.end - this.#data.start;
     this.#thumb.hidden = !this.#window;
-    Object.assign(this.#thumb.style, { left: `min(${(100 * (start - this.#data.start)) / whole}%, 100% - 16px)`, width: `${(100 * (end - start)) / whole}%` });
+    Object.assign(this.#thumb.style, {
+      left: `min(${(100 * (start - this.#data.start)) / whole}%, 100% - 16px)`,
+      width: `${(100 * (end - start)) / whole}%`,
+    });
   }
 
   /** Moves the window, keeping it inside the chart. */
@@ -220,7 +236,11 @@ export class Chart<B extends Painted> {
   #dragThumb(down: PointerEvent): void {
     const [start, end] = this.#span;
     const perPixel = (this.#data.end - this.#data.start) / this.element.clientWidth;
-    drag(down, (event) => this.#show(start + (event.clientX - down.clientX) * perPixel, end - start), () => undefined);
+    drag(
+      down,
+      (event) => this.#show(start + (event.clientX - down.clientX) * perPixel, end - start),
+      () => undefined,
+    );
   }
 
   #onMenu(event: MouseEvent): void {
@@ -233,7 +253,12 @@ export class Chart<B extends Painted> {
     const { left, top } = this.#canvas.getBoundingClientRect();
     const geometry = this.#geometry;
     if (!byKey) this.#options.onMenu(box, event.clientX, event.clientY);
-    else this.#options.onMenu(box, left + Math.max(0, box.start - geometry.start) * geometry.scale, top + geometry.top + (box.depth + 1) * ROW - geometry.scrollTop);
+    else
+      this.#options.onMenu(
+        box,
+        left + Math.max(0, box.start - geometry.start) * geometry.scale,
+        top + geometry.top + (box.depth + 1) * ROW - geometry.scrollTop,
+      );
   }
 
   #walk(key: string): void {
@@ -242,7 +267,8 @@ export class Chart<B extends Painted> {
     if (!box) return;
     const { start, end, height, top, scrollTop } = this.#geometry;
     this.scroller.scrollTop = clamp(scrollTop, top + (box.depth + 2) * ROW - height, (box.depth - 1) * ROW);
-    if (box.end <= start || box.start >= end) this.#show(box.end <= start ? box.end - (end - start) / 2 : box.start - (end - start) / 2, end - start);
+    if (box.end <= start || box.start >= end)
+      this.#show(box.end <= start ? box.end - (end - start) / 2 : box.start - (end - start) / 2, end - start);
     this.#select(box);
   }
 

@@ -5,7 +5,11 @@ type Listeners = { [K in keyof HTMLElementEventMap as `on${K}`]?: (event: HTMLEl
 type Attributes = Listeners & Record<string, unknown>;
 
 /** An attribute that is `true` is set empty; one that is `false` or undefined is left out. */
-export function h<K extends keyof HTMLElementTagNameMap>(tag: K, attributes: Attributes = {}, ...children: Child[]): HTMLElementTagNameMap[K] {
+export function h<K extends keyof HTMLElementTagNameMap>(
+  tag: K,
+  attributes: Attributes = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[K] {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === 'function') element.addEventListener(name.slice(2), value as EventListener);
@@ -53,7 +57,11 @@ export function iconButton(name: keyof typeof ICONS, label: string, onclick: () 
   return button(icon(name), onclick, { class: 'icon', 'aria-label': label, title: label });
 }
 
-export function checkbox(text: string, onchange?: (checked: boolean) => void, title?: string): { label: HTMLLabelElement; input: HTMLInputElement } {
+export function checkbox(
+  text: string,
+  onchange?: (checked: boolean) => void,
+  title?: string,
+): { label: HTMLLabelElement; input: HTMLInputElement } {
   const input = h('input', { type: 'checkbox', onchange: () => onchange?.(input.checked) });
   return { input, label: h('label', { class: 'check', title }, input, text) };
 }

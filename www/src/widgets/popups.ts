@@ -18,7 +18,10 @@ function place(popup: HTMLElement, x: number, y: number, gap: number): void {
   Object.assign(popup.style, { left: '0', top: '0' });
   const { width, height } = popup.getBoundingClientRect();
   const top = y + gap + height > clientHeight ? y - gap - height : y + gap;
-  Object.assign(popup.style, { left: `${clamp(x + gap, 4, clientWidth - width - 4)}px`, top: `${clamp(top, 4, clientHeight - height - 4)}px` });
+  Object.assign(popup.style, {
+    left: `${clamp(x + gap, 4, clientWidth - width - 4)}px`,
+    top: `${clamp(top, 4, clientHeight - height - 4)}px`,
+  });
 }
 
 export class Popups {
@@ -32,7 +35,11 @@ export class Popups {
   }
 
   /** `content` is asked once for each subject, and may take its time. Without a subject the tooltip goes. */
-  tooltip<T extends object>(subject: T | undefined, { clientX, clientY }: MouseEvent, content: (subject: T) => Child[] | Promise<Child[]>): void {
+  tooltip<T extends object>(
+    subject: T | undefined,
+    { clientX, clientY }: MouseEvent,
+    content: (subject: T) => Child[] | Promise<Child[]>,
+  ): void {
     if (!subject || this.#closeMenu) this.hideTooltip();
     else if (subject === this.#subject) place(this.#tooltip, clientX, clientY, 14);
     else {
@@ -66,7 +73,13 @@ export class Popups {
     const buttons = items.map((item) => {
       const entry = h(
         'button',
-        { type: 'button', role: 'menuitem', class: item.startsGroup && 'group', onclick: () => choose(item), onmousemove: () => entry.focus() },
+        {
+          type: 'button',
+          role: 'menuitem',
+          class: item.startsGroup && 'group',
+          onclick: () => choose(item),
+          onmousemove: () => entry.focus(),
+        },
         h('span', {}, item.label),
         h('small', {}, item.detail),
         item.key && h('kbd', {}, item.key),
@@ -86,7 +99,12 @@ export class Popups {
       else return;
       event.preventDefault();
     };
-    const menu = h('div', { class: 'menu', role: 'menu', popover: 'manual', 'aria-label': title, onkeydown }, h('p', {}, title), ...buttons);
+    const menu = h(
+      'div',
+      { class: 'menu', role: 'menu', popover: 'manual', 'aria-label': title, onkeydown },
+      h('p', {}, title),
+      ...buttons,
+    );
     menu.addEventListener('focusout', ({ relatedTarget }) => menu.contains(relatedTarget as Node | null) || close());
     menu.addEventListener('contextmenu', (event) => event.preventDefault());
     this.element.append(menu);
@@ -98,8 +116,18 @@ export class Popups {
   /** The dialog is removed when it closes. */
   dialog(title: string, ...content: Child[]): HTMLDialogElement {
     this.hideTooltip();
-    const header = h('header', {}, h('h2', {}, title), iconButton('close', 'Close', () => dialog.close()));
-    const dialog = h('dialog', { 'aria-label': title, onclose: () => dialog.remove(), onkeydown: (event) => event.stopPropagation() }, header, ...content);
+    const header = h(
+      'header',
+      {},
+      h('h2', {}, title),
+      iconButton('close', 'Close', () => dialog.close()),
+    );
+    const dialog = h(
+      'dialog',
+      { 'aria-label': title, onclose: () => dialog.remove(), onkeydown: (event) => event.stopPropagation() },
+      header,
+      ...content,
+    );
     this.element.append(dialog);
     dialog.showModal();
     return dialog;

@@ -74,9 +74,18 @@ export class Table<R> {
     this.#options = options;
     this.#rowHeight = options.rowHeight ?? 22;
     this.#empty.textContent = options.empty;
-    this.reload = latest(() => this.#load(), (error) => options.onError(error));
+    this.reload = latest(
+      () => this.#load(),
+      (error) => options.onError(error),
+    );
     this.#spacer.append(this.#body);
-    this.element = h('div', { class: 'table', role: options.role ?? 'grid', tabindex: 0, 'aria-label': options.label }, this.#head, this.#spacer, this.#empty);
+    this.element = h(
+      'div',
+      { class: 'table', role: options.role ?? 'grid', tabindex: 0, 'aria-label': options.label },
+      this.#head,
+      this.#spacer,
+      this.#empty,
+    );
     this.element.style.setProperty('--row', `${this.#rowHeight}px`);
     this.element.addEventListener('scroll', () => this.#follow());
     this.element.addEventListener('keydown', (event) => this.#onKey(event));
@@ -136,7 +145,8 @@ export class Table<R> {
     }
     this.#elements = elements;
     const wanted = [...elements.values()];
-    if (wanted.length !== this.#body.children.length || wanted.some((element, i) => element !== this.#body.children[i])) this.#body.replaceChildren(...wanted);
+    if (wanted.length !== this.#body.children.length || wanted.some((element, i) => element !== this.#body.children[i]))
+      this.#body.replaceChildren(...wanted);
     if (selected && elements.has(this.#cursor)) this.element.setAttribute('aria-activedescendant', `${this.#id}-${this.#cursor}`);
     else this.element.removeAttribute('aria-activedescendant');
     this.#options.onRender?.(rows);
@@ -212,7 +222,11 @@ export class Table<R> {
       this.#layout = layout;
       this.element.style.setProperty('--columns', columns.map(({ width }) => width).join(' '));
       const cells = columns.map(({ title, sort, class: className }) =>
-        h('div', { role: 'columnheader', class: className }, sort ? h('button', { type: 'button', onclick: () => this.#sortBy(sort) }, title) : title),
+        h(
+          'div',
+          { role: 'columnheader', class: className },
+          sort ? h('button', { type: 'button', onclick: () => this.#sortBy(sort) }, title) : title,
+        ),
       );
       fill(this.#head, ...cells);
     }
@@ -229,8 +243,14 @@ export class Table<R> {
   }
 
   #build(row: R, index: number): HTMLElement {
-    const cells = this.#data.columns.map((column) => h('div', { role: 'gridcell', class: column.class }, ...[column.cell(row, index)].flat()));
-    const element = h('div', { role: 'row', id: `${this.#id}-${index}`, class: index % 2 ? 'row odd' : 'row', 'aria-rowindex': index + 2 }, ...cells);
+    const cells = this.#data.columns.map((column) =>
+      h('div', { role: 'gridcell', class: column.class }, ...[column.cell(row, index)].flat()),
+    );
+    const element = h(
+      'div',
+      { role: 'row', id: `${this.#id}-${index}`, class: index % 2 ? 'row odd' : 'row', 'aria-rowindex': index + 2 },
+      ...cells,
+    );
     this.#options.decorate?.(element, row);
     return element;
   }
@@ -258,7 +278,14 @@ export class Table<R> {
   #onKey(event: KeyboardEvent): void {
     if (event.target !== this.element) return;
     const page = Math.max(1, Math.floor(this.#height / this.#rowHeight) - 1);
-    const moves: Partial<Record<string, number>> = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity };
+    const moves: Partial<Record<string, number>> = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: page,
+      PageUp: -page,
+      End: Infinity,
+      Home: -Infinity,
+    };
     const move = hasCommandKey(event) ? undefined : moves[event.key];
     const row = this.selected;
     if (row && this.#options.onKey?.(row, event)) event.preventDefault();
