@@ -119,7 +119,10 @@ test('bad input gets a code, a cause and a place, and the next open works', asyn
   await assert.rejects(open(gecko, { symbol: [] }), { code: 'usage', message: /did you mean "symbols"/ });
   await using(twoProcesses, {}, async (profile) => {
     await assert.rejects(profile.view({ transform: [] }), { code: 'usage', message: /did you mean "transforms"/ });
-    await assert.rejects(profile.view({ invert: 'yes' }), { code: 'usage', message: /wrong type/ });
+    await assert.rejects(profile.view({ invert: 'yes' }), {
+      code: 'usage',
+      message: /invert has the wrong type: it must be a boolean, not a string/,
+    });
     await assert.rejects(profile.export('firefx'), (error) => error instanceof TracefoldError && /"firefox"/.test(error.message));
     assert.equal((await profile.info()).threads.length, 3);
   });

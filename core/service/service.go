@@ -3,8 +3,10 @@
 package service
 
 import (
+	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tinylib/msgp/msgp"
 
@@ -82,7 +84,7 @@ func decode(call Call, parts ...message) error {
 			return err
 		}
 		if _, err := part.UnmarshalMsg(call.Message); err != nil {
-			return fault.New(fault.Usage, "an option has the wrong type: %w", err)
+			return wrongType(err)
 		}
 		known = append(known, keysOf(empty)...)
 	}
@@ -92,6 +94,39 @@ func decode(call Call, parts ...message) error {
 		}
 	}
 	return nil
+}
+
+func wrongType(err error) error {
+	mismatch, isMismatch := errors.AsType[msgp.TypeError](err)
+	_, path, hasPath := strings.Cut(err.Error(), " at ")
+	if !isMismatch || !hasPath {
+		return fault.New(fault.Usage, "an option has the wrong type: %w", err)
+	}
+	// The path has the names of Go's fields.
+	parts := strings.Split(path, "/")
+	for i, part := range parts {
+		parts[i] = strings.ToLower(part[:min(1, len(part))]) + part[min(1, len(part)):]
+	}
+	return fault.New(fault.Usage, "the option %s has the wrong type: it must be %s, not %s",
+		strings.Join(parts, "."), typeName(mismatch.Method), typeName(mismatch.Encoded))
+}
+
+func typeName(t msgp.Type) string {
+	switch t {
+	case msgp.StrType:
+		return "a string"
+	case msgp.ArrayType:
+		return "an array"
+	case msgp.MapType:
+		return "an object"
+	case msgp.BoolType:
+		return "a boolean"
+	case msgp.IntType, msgp.UintType:
+		return "a whole number"
+	case msgp.Float32Type, msgp.Float64Type:
+		return "a number"
+	}
+	return t.String()
 }
 
 func keysOf(encoded []byte) (keys []string) {
