@@ -128,5 +128,5 @@ func TestNotesInAFolderAreNoFoldedStacks(t *testing.T) {
 	formattest.WantStacks(t, p, profile.WeightSamples, "a;b 1")
 	formattest.WantNotices(t, p, "run/NOTES")
 	formattest.WantStacks(t, mustOpen(t, input.Options{Member: "NOTES"}, files...), profile.WeightSamples, "Recorded with version 2")
-	formattest.WantStacks(t, mustOpen(t, input.Options{}, text("run/a", "a 1\n"), text("run/b", "b 2\n")), profile.WeightSamples, "a 1", "b 2")
+	formattest.WantStacks(t, mustOpen(t, input.Options{}, text("run/a", "a 1\n"), text("run/b", "b;c 2\n")), profile.WeightSamples, "a 1", "b;c 2")
 }

@@ -42,9 +42,19 @@ func Detect(head []byte) bool {
 	return (others == 0 && (stacks > 0 || ours)) || (nested && stacks >= others)
 }
 
-// Doubt is for text in which no line has two frames, such as "version 2".
+// Doubt is for text that reads like prose: no line has two frames, and the one
+// frame of some line has several words, as in "Recorded with version 2".
 func Doubt(head []byte) bool {
-	return !bytes.Contains(head, []byte(";")) && !bytes.HasPrefix(head, []byte(unitComment))
+	if bytes.Contains(head, []byte(";")) || bytes.HasPrefix(head, []byte(unitComment)) {
+		return false
+	}
+	for line := range bytes.Lines(head) {
+		line = bytes.TrimRight(line, "\r\n")
+		if stack, _, ok := split(line); ok && !isComment(line) && bytes.Contains(stack, []byte(" ")) {
+			return true
+		}
+	}
+	return false
 }
 
 // isComment tells blank lines and remarks from a stack whose root is a name

@@ -23,7 +23,7 @@ async function filesIn(folder: Buffer, name: string, seen: Set<string>): Promise
   if (seen.has(real)) return [];
   seen.add(real);
   const found: Source[][] = [];
-  for (const entry of (await readdir(folder, 'buffer')).sort(Buffer.compare)) {
+  for (const entry of (await readdir(folder, 'buffer')).sort((a, b) => a.compare(b))) {
     const path = Buffer.concat([folder, Buffer.from(sep), entry]);
     const entryName = `${name}/${entry.toString()}`;
     const status = await stat(path).catch(() => undefined); // a link to nothing
