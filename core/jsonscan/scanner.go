@@ -29,8 +29,10 @@ import (
 const (
 	// MaxDepth limits the nesting of a value that is skipped or read whole.
 	MaxDepth = 1 << 20
-	// MaxValue limits the bytes of a string or value that is read whole.
-	MaxValue = 1 << 30
+	// MaxValue limits the bytes of a value that is read whole, and MaxString
+	// those of a string by itself.
+	MaxValue  = 1 << 30
+	MaxString = 1 << 28
 
 	firstRead = 32 << 10
 	fullRead  = 1 << 20
@@ -121,16 +123,16 @@ func (s *Scanner) refill() bool {
 	if s.source == nil {
 		return false
 	}
-	keep := s.pos
+	keep, limit := s.pos, MaxString
 	if s.pin != unpinned {
-		keep, s.pin = s.pin, 0
+		keep, s.pin, limit = s.pin, 0, MaxValue
 	}
 	kept := s.buf[keep:s.end]
-	if len(kept) >= MaxValue {
-		s.Stop(fault.At(fault.Limit, s.base+int64(keep), "one JSON value is larger than the limit of %d MiB", MaxValue>>20))
+	if len(kept) >= limit {
+		s.Stop(fault.At(fault.Limit, s.base+int64(keep), "one JSON value is larger than the limit of %d MiB", limit>>20))
 		return false
 	}
-	if room := len(s.buf) - padding; len(kept) > room/2 || (room < fullRead && s.end > 0) {
+	if room := len(s.buf) - padding; (len(kept) > room/2 && room < limit) || (room < fullRead && s.end > 0) {
 		s.buf = make([]byte, 2*room+padding)
 	}
 	s.base += int64(keep)

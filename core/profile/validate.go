@@ -28,6 +28,9 @@ func (p *Profile) Sizes() [RefCount]int {
 // index is in range, and that parents precede their children. Code that is
 // given a valid profile need not check these again.
 func (p *Profile) Validate() error {
+	if err := p.Meta.Validate(); err != nil {
+		return err
+	}
 	sizes := p.Sizes()
 	for _, table := range p.SharedTables() {
 		if err := table.Validate(&sizes); err != nil {
@@ -49,6 +52,17 @@ func (p *Profile) Validate() error {
 		if err := c.Samples.Table().Validate(&sizes); err != nil {
 			return fmt.Errorf("counter %q: %w", c.Name, err)
 		}
+	}
+	return nil
+}
+
+// maxSchemas keeps it quick to find a schema by its name. Firefox has about 100.
+const maxSchemas = 5000
+
+// Validate checks the number of marker schemas.
+func (m *Meta) Validate() error {
+	if len(m.Schemas) > maxSchemas {
+		return fault.New(fault.Limit, "the profile has more marker schemas than the limit of %d", maxSchemas)
 	}
 	return nil
 }

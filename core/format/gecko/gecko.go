@@ -100,6 +100,9 @@ func (r *reader) start(meta profile.Object) error {
 	}
 	r.version = int(version)
 	r.Meta = convertMeta(meta)
+	if err := r.addSchemas(meta); err != nil {
+		return err
+	}
 	r.upgradeMeta()
 	r.markers = markerReader{p: r.Profile, recent: new(jsonscan.RecentObjects)}
 	return nil

@@ -171,6 +171,10 @@ func TestUnwantedThreadsTakeNoRoom(t *testing.T) {
 }
 
 func TestFaults(t *testing.T) {
+	var schemas strings.Builder
+	for i := range 5000 {
+		fmt.Fprintf(&schemas, `{"name":"%d"},`, i)
+	}
 	for _, c := range []struct {
 		old, new string
 		code     fault.Code
@@ -186,6 +190,7 @@ func TestFaults(t *testing.T) {
 		{`"text":7`, `"text":8`, fault.Malformed, "refers to string 8, but there are 8"},
 		{`[5,9,0,0,0`, `[5,9,0,4,0`, fault.Malformed, "no valid name, phase or category"},
 		{`[5,9,0,0,0`, `[5,null,null,0,0`, fault.Malformed, "neither a start nor an end"},
+		{`"markerSchema":[`, `"markerSchema":[` + schemas.String(), fault.Limit, "more marker schemas"},
 		{`"processes":[]`, `"processes":` + strings.Repeat(`[{"processes":`, 20), fault.Limit, "nested deeper"},
 	} {
 		_, err := read(strings.Replace(sample(t), c.old, c.new, 1), input.Options{})

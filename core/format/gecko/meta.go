@@ -20,11 +20,18 @@ func convertMeta(raw profile.Object) profile.Meta {
 	o.SetBool("debug", raw.Bool("debug"))
 	o.SetBool("symbolicated", raw.Bool("presymbolicated"))
 	o.Set("extensions", asColumns(smallTable(raw.Get("extensions")), "baseURL", "id", "name"))
-	meta := profile.ParseMeta(o)
-	for _, schema := range profile.ParseEach(raw.Get("markerSchema"), convertSchema) {
-		meta.AddSchema(schema)
+	return profile.ParseMeta(o)
+}
+
+// addSchemas adds those of a process's meta that have new names.
+func (r *reader) addSchemas(meta profile.Object) error {
+	for _, schema := range profile.ParseEach(meta.Get("markerSchema"), convertSchema) {
+		r.Meta.AddSchema(schema)
+		if err := r.Meta.Validate(); err != nil {
+			return err
+		}
 	}
-	return meta
+	return nil
 }
 
 // convertSchema splits a schema's data into its fields and one description.

@@ -49,7 +49,7 @@ func (r *reader) readProcess(s *jsonscan.Scanner, p *process) {
 		switch key := string(s.Key); {
 		case s.Null():
 		case key == "meta" && p.meta == nil:
-			r.enter(p, profile.ReadObject(s))
+			s.Stop(r.enter(p, profile.ReadObject(s)))
 		case key == "threads" && p.meta == nil:
 			earlyThreads = s.Capture()
 		case key == "threads":
@@ -93,12 +93,10 @@ func (r *reader) readChild(s *jsonscan.Scanner, parent *process) {
 }
 
 // enter takes in the meta of a child process.
-func (r *reader) enter(p *process, meta profile.Object) {
+func (r *reader) enter(p *process, meta profile.Object) error {
 	p.meta = meta
 	p.shift = profile.RoundTime(meta.FloatOr("startTime", r.Meta.StartTime) - r.Meta.StartTime)
-	for _, schema := range profile.ParseEach(meta.Get("markerSchema"), convertSchema) {
-		r.Meta.AddSchema(schema)
-	}
+	return r.addSchemas(meta)
 }
 
 func (r *reader) readThreads(s *jsonscan.Scanner, p *process) {
