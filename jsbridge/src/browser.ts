@@ -1,8 +1,7 @@
+import { blobSource } from './client/blob.ts';
 import type { Platform, WorkerPort } from './client/platform.ts';
-import { blobSource, chunksOf, streamOf } from './client/sources.ts';
+import { chunksOf, streamOf } from './client/sources.ts';
 import { fail } from './error.ts';
-
-const PIECE = 1 << 20;
 
 // Bundlers find the worker and the wasm by the exact form of the two `new URL` expressions.
 export const browser: Platform = {
@@ -35,18 +34,5 @@ export const browser: Platform = {
   // A browser moves a large Blob to its disk.
   spool: async (name, chunks) => blobSource(name, await new Response(streamOf(chunks)).blob()),
 
-  async *gunzip(chunks) {
-    const inflated = streamOf(chunks as AsyncIterable<BufferSource>).pipeThrough(new DecompressionStream('gzip'));
-    let piece = new Uint8Array(PIECE);
-    let filled = 0;
-    for await (const chunk of chunksOf(inflated)) {
-      if (filled + chunk.length > piece.length) {
-        if (filled > 0) yield piece.subarray(0, filled);
-        [piece, filled] = [new Uint8Array(Math.max(PIECE, chunk.length)), 0];
-      }
-      piece.set(chunk, filled);
-      filled += chunk.length;
-    }
-    if (filled > 0) yield piece.subarray(0, filled);
-  },
+  gunzip: (chunks) => chunksOf(streamOf<BufferSource>(chunks).pipeThrough(new DecompressionStream('gzip'))),
 };

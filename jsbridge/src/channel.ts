@@ -25,7 +25,7 @@ export class Channel<Local extends Methods<Local>, Remote extends Methods<Remote
   call<Name extends keyof Remote & string>(method: Name, ...args: Parameters<Remote[Name]>): Promise<Awaited<ReturnType<Remote[Name]>>> {
     return new Promise((resolve, reject) => {
       const id = ++this.#lastId;
-      this.#port.post({ id, method, args }, []);
+      this.#port.post({ id, method, args }, buffersOf(args));
       this.#waiting.set(id, { resolve, reject });
     });
   }
@@ -41,14 +41,15 @@ export class Channel<Local extends Methods<Local>, Remote extends Methods<Remote
     }
     try {
       const result = await this.#local[message.method as keyof Local](...message.args);
-      const arrays = [result].flat().filter((part) => part instanceof Uint8Array);
-      this.#port.post(
-        { id, result },
-        arrays.map((array) => array.buffer as ArrayBuffer),
-      );
+      this.#port.post({ id, result }, buffersOf(result));
     } catch (error) {
       const { code, message, file, offset } = asError(error, 'internal');
       this.#port.post({ id, failure: { code, message, file, offset } }, []);
     }
   }
+}
+
+/** Bytes that are passed by themselves or in a list change hands. Those within an object are copied. */
+function buffersOf(value: unknown): ArrayBuffer[] {
+  return [value].flat().flatMap((part) => (part instanceof Uint8Array ? [part.buffer as ArrayBuffer] : []));
 }

@@ -1,6 +1,9 @@
 // What passes between the client, which holds the inputs, and the engine, which
 // runs the Go core. They are on two threads, or on one.
 
+/** A view from the start of a buffer that nothing else uses. */
+export type Bytes = Uint8Array<ArrayBuffer>;
+
 /** An input as the engine sees it. */
 export interface FileRef {
   id: number;
@@ -19,18 +22,18 @@ export interface Call {
 }
 
 /** A MessagePack message, and then any bulk data. */
-export type Reply = Uint8Array<ArrayBuffer>[];
+export type Reply = Bytes[];
 
 export interface EngineCalls {
   start(module: WebAssembly.Module): Promise<void>;
   call(call: Call): Promise<Reply>;
 }
 
-/** The results are the engine's to keep. */
+/** A few buffers go to and fro, since browsers are slow to free them. Each result takes the place of `into`. */
 export interface ClientCalls {
-  read(file: number, offset: number, length: number): Promise<Uint8Array>;
+  read(file: number, offset: number, into: Bytes): Promise<Bytes>;
   /** The next piece of a gzip file's content, empty at its end. A new stream number starts from the beginning. */
-  inflate(file: number, stream: number): Promise<Uint8Array>;
+  inflate(file: number, stream: number, into: Bytes): Promise<Bytes>;
   /** How many bytes the engine has read by itself since it last told. */
   progress(bytes: number): Promise<void>;
 }

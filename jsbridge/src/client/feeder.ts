@@ -1,7 +1,7 @@
 // Answers an engine's requests for the bytes of its inputs.
 
 import { fail } from '../error.ts';
-import type { ClientCalls, FileRef } from '../protocol.ts';
+import type { Bytes, ClientCalls, FileRef } from '../protocol.ts';
 import type { Progress } from '../types/api.ts';
 import type { Platform, Source } from './platform.ts';
 
@@ -14,7 +14,7 @@ interface Batch {
   loaded: number;
   total: number;
   report(progress: Progress): void;
-  inflations: Map<number, AsyncGenerator<Uint8Array, void>>;
+  inflations: Map<number, Inflation>;
 }
 
 export class Feeder implements ClientCalls {
@@ -40,22 +40,22 @@ export class Feeder implements ClientCalls {
       return result;
     } finally {
       for (const { id } of files) this.#files.delete(id);
-      for (const inflation of batch.inflations.values()) inflation.return().catch(() => undefined);
+      for (const inflation of batch.inflations.values()) inflation.stop();
     }
   }
 
-  async read(file: number, offset: number, length: number): Promise<Uint8Array> {
+  async read(file: number, offset: number, into: Bytes): Promise<Bytes> {
     const { source, batch } = this.#find(file);
-    const bytes = await source.read(offset, length);
+    const bytes = await source.read(offset, into);
     if (this.#files.has(file)) advance(batch, bytes.length);
     return bytes;
   }
 
-  async inflate(file: number, stream: number): Promise<Uint8Array> {
+  async inflate(file: number, stream: number, into: Bytes): Promise<Bytes> {
     const { source, batch } = this.#find(file);
-    const inflation = batch.inflations.get(stream) ?? this.#platform.gunzip(this.#chunks(file, source.size));
+    const inflation = batch.inflations.get(stream) ?? new Inflation(this.#platform.gunzip(this.#chunks(file, source.size)));
     batch.inflations.set(stream, inflation);
-    return (await inflation.next()).value ?? new Uint8Array();
+    return inflation.fill(into);
   }
 
   /** The engine answers calls in order, so the bytes are the oldest batch's. */
@@ -65,9 +65,9 @@ export class Feeder implements ClientCalls {
     return Promise.resolve();
   }
 
-  async *#chunks(file: number, size: number): AsyncGenerator<Uint8Array> {
+  async *#chunks(file: number, size: number): AsyncGenerator<Bytes> {
     for (let offset = 0; offset < size; offset += READ_STEP) {
-      const block = await this.read(file, offset, Math.min(READ_STEP, size - offset));
+      const block = await this.read(file, offset, new Uint8Array(Math.min(READ_STEP, size - offset)));
       for (let at = 0; at < block.length; at += INFLATE_STEP) yield block.subarray(at, at + INFLATE_STEP);
     }
   }
@@ -76,6 +76,38 @@ export class Feeder implements ClientCalls {
     const found = this.#files.get(file);
     if (!found) throw fail('io', 'the file is no longer open');
     return found;
+  }
+}
+
+/** Packs chunks of any size into the engine's buffers, in the order that it sends them. */
+class Inflation {
+  readonly #chunks: AsyncIterator<Uint8Array, unknown>;
+  #rest: Uint8Array = new Uint8Array();
+  #queue: Promise<Bytes> = Promise.resolve(new Uint8Array());
+
+  constructor(chunks: AsyncIterable<Uint8Array>) {
+    this.#chunks = chunks[Symbol.asyncIterator]();
+  }
+
+  fill(into: Bytes): Promise<Bytes> {
+    return (this.#queue = this.#queue.then(async () => {
+      let filled = 0;
+      while (filled < into.length) {
+        if (this.#rest.length === 0) {
+          const next = await this.#chunks.next();
+          if (next.done) break;
+          this.#rest = next.value;
+        }
+        const part = this.#rest.subarray(0, into.length - filled);
+        into.set(part, filled);
+        [this.#rest, filled] = [this.#rest.subarray(part.length), filled + part.length];
+      }
+      return into.subarray(0, filled);
+    }));
+  }
+
+  stop(): void {
+    this.#chunks.return?.().catch(() => undefined);
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Port } from '../channel.ts';
-import type { LocalFiles } from '../protocol.ts';
+import type { Bytes, LocalFiles } from '../protocol.ts';
 import type { Configuration } from '../types/api.ts';
 
 /** One input that can be read again and at any offset. */
@@ -7,8 +7,8 @@ export interface Source {
   name: string;
   size: number;
   local?: string | number;
-  /** Returns bytes that nothing else refers to. */
-  read(offset: number, length: number): Promise<Uint8Array>;
+  /** Returns as many bytes as `into` has, in its buffer or a new one. */
+  read(offset: number, into: Bytes): Promise<Bytes>;
   release?(): Promise<void>;
 }
 
@@ -27,7 +27,6 @@ export interface Platform {
   sourcesAt(path: string | URL, name?: string): Promise<Source[]>;
   /** Stores a stream, since readers go back and forth. */
   spool(name: string, chunks: AsyncIterable<Uint8Array>): Promise<Source>;
-  /** Yields large pieces that nothing else refers to. */
-  gunzip(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array, void>;
+  gunzip(chunks: AsyncIterable<Bytes>): AsyncIterable<Uint8Array>;
   localFiles?(): LocalFiles;
 }

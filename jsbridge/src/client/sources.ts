@@ -2,6 +2,7 @@
 
 import { asError, fail } from '../error.ts';
 import type { Content, Files, NamedContent, Progress } from '../types/api.ts';
+import { blobSource } from './blob.ts';
 import type { Platform, Source } from './platform.ts';
 
 interface Context {
@@ -53,11 +54,11 @@ async function sourcesOf(data: Content, name: string | undefined, fallback: stri
 }
 
 function bytesSource(name: string, bytes: Uint8Array): Source {
-  return { name, size: bytes.length, read: (offset, length) => Promise.resolve(bytes.slice(offset, offset + length)) };
-}
-
-export function blobSource(name: string, blob: Blob): Source {
-  return { name, size: blob.size, read: async (offset, length) => new Uint8Array(await blob.slice(offset, offset + length).arrayBuffer()) };
+  const read: Source['read'] = (offset, into) => {
+    into.set(bytes.subarray(offset, offset + into.length));
+    return Promise.resolve(into);
+  };
+  return { name, size: bytes.length, read };
 }
 
 function responseSource(response: Response, given: string | undefined, fallback: string, context: Context): Promise<Source> {

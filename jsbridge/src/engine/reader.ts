@@ -1,8 +1,7 @@
 // Brings the bytes of inputs into wasm memory. The client reads and inflates
 // ahead on its own thread while Go parses.
 
-import { free } from '../free.ts';
-import type { ClientCalls, FileRef, LocalFiles } from '../protocol.ts';
+import type { Bytes, ClientCalls, FileRef, LocalFiles } from '../protocol.ts';
 
 const BLOCK = 1 << 20;
 const BLOCKS_AHEAD = 3;
@@ -12,8 +11,8 @@ const PROGRESS_STEP = 4 << 20;
 type Target = () => Uint8Array;
 
 interface Inflation {
-  ahead: Promise<Uint8Array>[];
-  rest: Uint8Array;
+  ahead: Promise<Bytes>[];
+  rest: Bytes;
   pieces: number;
 }
 
@@ -22,8 +21,9 @@ export class Reader {
   readonly #local?: LocalFiles;
   #files = new Map<number, FileRef>();
   /** In the order of their last use. */
-  readonly #blocks = new Map<string, Promise<Uint8Array>>();
+  readonly #blocks = new Map<string, Promise<Bytes>>();
   readonly #inflations = new Map<number, Inflation>();
+  #spare: ArrayBuffer[] = [];
   #untold = 0;
 
   constructor(client: ClientCalls, local?: LocalFiles) {
@@ -36,7 +36,8 @@ export class Reader {
   }
 
   end(): void {
-    for (const key of this.#blocks.keys()) this.#drop(key);
+    this.#blocks.clear();
+    this.#spare = [];
     this.#inflations.clear();
     this.#local?.release();
   }
@@ -62,19 +63,28 @@ export class Reader {
     return copy((await block).subarray(offset % BLOCK), target());
   }
 
-  #block(file: FileRef, index: number): Promise<Uint8Array> {
+  #block(file: FileRef, index: number): Promise<Bytes> {
     const key = `${file.id} ${index}`;
-    const block = this.#blocks.get(key) ?? quiet(this.#client.read(file.id, index * BLOCK, Math.min(BLOCK, file.size - index * BLOCK)));
+    const block = this.#blocks.get(key) ?? quiet(this.#client.read(file.id, index * BLOCK, this.#buffer(file.size - index * BLOCK)));
     this.#blocks.delete(key);
     this.#blocks.set(key, block);
     const [oldest = ''] = this.#blocks.keys();
-    if (this.#blocks.size > BLOCKS_KEPT) this.#drop(oldest);
+    if (this.#blocks.size > BLOCKS_KEPT) {
+      this.#blocks.get(oldest)?.then(
+        (bytes) => this.#recycle(bytes),
+        () => undefined,
+      );
+      this.#blocks.delete(oldest);
+    }
     return block;
   }
 
-  #drop(key: string): void {
-    this.#blocks.get(key)?.then(free, () => undefined);
-    this.#blocks.delete(key);
+  #buffer(wanted: number): Bytes {
+    return wanted < BLOCK ? new Uint8Array(wanted) : new Uint8Array(this.#spare.pop() ?? new ArrayBuffer(BLOCK));
+  }
+
+  #recycle({ buffer }: Bytes): void {
+    if (buffer.byteLength === BLOCK) this.#spare.push(buffer);
   }
 
   /** Fills some of the target with a gzip file's content, and tells how much: 0 at its end. */
@@ -83,9 +93,11 @@ export class Reader {
     this.#inflations.set(stream, state);
     if (state.rest.length === 0) {
       // Most streams only look at the first bytes.
-      while (state.ahead.length <= Math.min(state.pieces, BLOCKS_AHEAD)) state.ahead.push(quiet(this.#client.inflate(file, stream)));
-      free(state.rest);
-      state.rest = (await state.ahead.shift()) ?? state.rest;
+      while (state.ahead.length <= Math.min(state.pieces, BLOCKS_AHEAD))
+        state.ahead.push(quiet(this.#client.inflate(file, stream, this.#buffer(BLOCK))));
+      const used = state.rest;
+      state.rest = (await state.ahead.shift()) ?? new Uint8Array();
+      this.#recycle(used);
       state.pieces++;
     }
     const length = copy(state.rest, target());

@@ -8,6 +8,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Source } from '../client/platform.ts';
+import type { Bytes } from '../protocol.ts';
 
 export async function sourcesAt(location: string | URL, given?: string): Promise<Source[]> {
   const path = typeof location === 'string' ? location : fileURLToPath(location);
@@ -34,15 +35,15 @@ async function filesIn(folder: Buffer, name: string, seen: Set<string>): Promise
 }
 
 function fileSource(name: string, path: Buffer, size: number): Source {
-  const read = async (offset: number, length: number): Promise<Uint8Array> => {
+  const read = async (offset: number, into: Bytes): Promise<Bytes> => {
     const file = await open(path);
-    return readAt(file, offset, length).finally(() => file.close());
+    return readAt(file, offset, into).finally(() => file.close());
   };
   return { name, size, local: isUtf8(path) ? path.toString() : undefined, read };
 }
 
-async function readAt(file: FileHandle, offset: number, length: number): Promise<Uint8Array> {
-  const { buffer, bytesRead } = await file.read(new Uint8Array(length), 0, length, offset);
+async function readAt(file: FileHandle, offset: number, into: Bytes): Promise<Bytes> {
+  const { buffer, bytesRead } = await file.read(into, 0, into.length, offset);
   return buffer.subarray(0, bytesRead);
 }
 
@@ -54,7 +55,7 @@ export async function spool(name: string, chunks: AsyncIterable<Uint8Array>): Pr
     await unlink(path);
     for await (const chunk of chunks) await file.appendFile(chunk);
     const { size } = await file.stat();
-    return { name, size, local: file.fd, read: (offset, length) => readAt(file, offset, length), release: () => file.close() };
+    return { name, size, local: file.fd, read: (offset, into) => readAt(file, offset, into), release: () => file.close() };
   } catch (error) {
     await file.close();
     throw error;

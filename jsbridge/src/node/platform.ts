@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { pipeline } from 'node:stream';
-import { Worker } from 'node:worker_threads';
+import { MessageChannel, Worker } from 'node:worker_threads';
 import { createGunzip } from 'node:zlib';
 import type { Platform, WorkerPort } from '../client/platform.ts';
-import { free } from '../free.ts';
 import { sourcesAt, spool } from './files.ts';
 import { LocalReader } from './localReader.ts';
 
@@ -11,7 +10,10 @@ export const node: Platform = {
   async compile(url = new URL('./tracefold.wasm', import.meta.url)) {
     const bytes = readFileSync(url);
     const compiled = WebAssembly.compile(bytes);
-    free(bytes); // V8 has its own copy
+    // V8 has its own copy. Sending ours nowhere frees it now, not at some later collection.
+    const { port1 } = new MessageChannel();
+    port1.close();
+    port1.postMessage(undefined, [bytes.buffer]);
     return compiled;
   },
 
@@ -30,11 +32,7 @@ export const node: Platform = {
   sourcesAt,
   spool,
 
-  async *gunzip(chunks) {
-    // Node's buffers may share their memory, so each piece is a copy.
-    for await (const piece of pipeline(chunks, createGunzip({ chunkSize: 1 << 20 }), () => undefined))
-      yield new Uint8Array(piece as Buffer);
-  },
+  gunzip: (chunks) => pipeline(chunks, createGunzip({ chunkSize: 1 << 20 }), () => undefined),
 
   localFiles: () => new LocalReader(),
 };

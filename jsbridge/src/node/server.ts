@@ -45,5 +45,6 @@ function pathOf(url: string): string {
 }
 
 async function* bytesOf(source: Source): AsyncGenerator<Uint8Array> {
-  for (let offset = 0; offset < source.size; offset += STEP) yield await source.read(offset, Math.min(STEP, source.size - offset));
+  for (let offset = 0; offset < source.size; offset += STEP)
+    yield await source.read(offset, new Uint8Array(Math.min(STEP, source.size - offset)));
 }
