@@ -35,7 +35,7 @@ function goRuntime(id) {
   const source = readFileSync(join(run('go', ['env', 'GOROOT']).trim(), 'lib/wasm/wasm_exec.js'), 'utf8');
   const contents = `/*! wasm_exec.js: Copyright 2018 The Go Authors. BSD-3-Clause. */
     export const buildId = '${id}';
-    export function newGo(globalThis, fs) {\n${source}\nreturn new globalThis.Go(); }`;
+    export function newGo(globalThis, fs, setTimeout) {\n${source}\nreturn new globalThis.Go(); }`;
   return {
     name: 'go-runtime',
     setup(bundler) {

@@ -203,6 +203,17 @@ test('lack of memory is an error, and a profile that is left open does not keep 
   assert.equal(printed, 'out-of-memory\nfolded\n');
 });
 
+test('a profile on the calling thread leaves no timer and no global behind', () => {
+  const printed = runModule(
+    [],
+    `const names = () => Object.keys(globalThis).join();
+    const before = names();
+    await open(Buffer.from(Array.from({ length: 1e6 }, (_, i) => 'main;function_' + i + ' 1\\n').join('')), { worker: false });
+    console.log(process.getActiveResourcesInfo().includes('Timeout'), names() === before);`,
+  );
+  assert.equal(printed, 'false true\n');
+});
+
 test('a hundred opens and closes do not grow the process', () => {
   const growth = runModule(
     ['--expose-gc'],

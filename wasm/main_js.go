@@ -17,7 +17,7 @@ func main() {
 	// reach. Then garbage must not pile up: memory never shrinks and ends at 4 GiB.
 	// Collections are cheap, because columns hold no pointers.
 	debug.SetGCPercent(1600)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, 20)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, 12)
 	debug.SetMemoryLimit(3500 << 20)
 	jsbridge.Serve(js.Global().Get("host"), buildID)
 	select {}

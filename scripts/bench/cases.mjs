@@ -26,6 +26,8 @@ function inEngines(names, name, file, task, { argument, against, baseline, basel
 
 const load = (name, file, target, names = ALL, more = {}) =>
   inEngines(names, `Load ${name}`, file, 'columns', { against: 'JSON.parse', baseline: 'parse', target, ...more });
+const loadWhenReady = (name, file) =>
+  inEngines(['Chromium'], `Load ${name}, after \`configure\``, file, 'columnsWhenReady', { against: 'JSON.parse', baseline: 'parse' });
 const read = (name, file, target, names = ['Node', 'Chromium']) => inEngines(names, `Read ${name}`, file, 'open', { target });
 const ask = (name, file, task, argument, target) => inEngines(['Node', 'Chromium'], name, file, task, { argument, target });
 const run = (name, ours, against, theirs, target) => [{ name, engine: 'command', ours, against, theirs, target }];
@@ -59,6 +61,9 @@ export const cases = [
   load('JSLB', () => converted('gecko-171mb', 'jslb'), '0.35×', ALL, { baselineFile: processed }),
   load('uftrace JSON, 460,000 calls', () => traceJSON(460_000), '1.2×'),
   load('Chromium trace, 91 MB', () => big('chromium-91mb'), '0.8×'),
+  loadWhenReady('Gecko, 24 MB', () => big('gecko-24mb')),
+  loadWhenReady('uftrace JSON, 460,000 calls', () => traceJSON(460_000)),
+  loadWhenReady('Chromium trace, 91 MB', () => big('chromium-91mb')),
   read('uftrace JSON, 5 million calls', () => traceJSON(CALLS), '100 MB/s, 1 GB'),
   ...['perf', 'folded', 'speedscope', 'dhat'].map((format) => read(`${format} text`, () => text(format), '100 MB/s')),
   inEngines(ALL, 'Export Gecko, 171 MB, as JSON', gecko, 'export', {

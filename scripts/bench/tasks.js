@@ -18,6 +18,13 @@ const opened = async ({ load, input }) => (await load()).open(input);
 export const tasks = {
   columns: (context) => timed(async () => (await opened(context)).columns()),
 
+  /** As on the site, where the wasm loads while the user finds a file. None of it has run yet. */
+  async columnsWhenReady(context) {
+    (await context.load()).configure();
+    await new Promise((resolve) => setTimeout(resolve, 1500));
+    return tasks.columns(context);
+  },
+
   open: (context) => timed(() => opened(context)),
 
   async parse({ bytes }) {

@@ -20,7 +20,7 @@ export async function serve(folders, port = 0) {
     const status = file?.startsWith(join(folders[prefix], sep)) && statSync(file, { throwIfNoEntry: false });
     if (!status || !status.isFile()) return void response.writeHead(404).end();
     response.writeHead(200, { 'content-type': TYPES[extname(file)] ?? 'application/octet-stream', 'content-length': status.size });
-    createReadStream(file).pipe(response);
+    createReadStream(file, { highWaterMark: 1 << 20 }).pipe(response);
   });
   await once(server.listen(port, '127.0.0.1'), 'listening');
   return {

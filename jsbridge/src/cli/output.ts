@@ -5,10 +5,11 @@ import { createWriteStream, rmSync } from 'node:fs';
 import { chmod, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Writable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
+import { finished, pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { chunksOf } from '../client/sources.ts';
 import { asError, fail } from '../error.ts';
+import { free } from '../node/free.ts';
 import { clearProgress } from './terminal.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -38,14 +39,23 @@ export function printJSON(members: object, name?: string, rows: Iterable<unknown
   return toStandardOutput(pieces());
 }
 
-async function toStandardOutput(chunks: Iterable<string> | AsyncIterable<string | Uint8Array>): Promise<void> {
-  clearProgress();
-  // Ending the stream would close a socket that other commands share. Each write reports its own error.
-  process.stdout.on('error', () => undefined);
+type Chunks = Iterable<string> | AsyncIterable<string | Uint8Array>;
+
+async function writeAll(chunks: Chunks, to: Writable): Promise<void> {
+  to.on('error', () => undefined); // each write reports its own
   for await (const chunk of chunks) {
-    const error = await new Promise((resolve) => process.stdout.write(chunk, resolve));
-    if (error) throw asError(error, 'io', 'cannot write to standard output');
+    const error = await new Promise<Error | null | undefined>((resolve) => to.write(chunk, resolve));
+    if (error) throw error;
+    if (typeof chunk !== 'string') free(chunk);
   }
+}
+
+/** It stays open, since other commands may share its socket. */
+async function toStandardOutput(chunks: Chunks): Promise<void> {
+  clearProgress();
+  await writeAll(chunks, process.stdout).catch((error: unknown) => {
+    throw asError(error, 'io', 'cannot write to standard output');
+  });
 }
 
 /** Fails early, rather than after the long work of reading. */
@@ -59,8 +69,11 @@ export async function checkOutput(path: string): Promise<void> {
 
 export async function save(path: string, stream: ReadableStream<Uint8Array>): Promise<void> {
   if (path === '-') return toStandardOutput(chunksOf(stream));
-  const copy = (to: Writable): Promise<void> =>
-    /\.gz$/i.test(path) ? pipeline(chunksOf(stream), createGzip({ chunkSize: 1 << 20 }), to) : pipeline(chunksOf(stream), to);
+  const copy = async (to: Writable): Promise<void> => {
+    if (/\.gz$/i.test(path)) return pipeline(chunksOf(stream), createGzip({ chunkSize: 1 << 20 }), to);
+    await writeAll(chunksOf(stream), to);
+    await finished(to.end());
+  };
   try {
     const existing = await stat(path).catch(() => undefined);
     // A device or a pipe cannot be replaced.

@@ -60,7 +60,9 @@ export class Engine implements EngineCalls {
       const writeSync = (_: number, text: Uint8Array): void => {
         if (this.#log.length < 2000) this.#log += decoder.decode(text);
       };
-      const go = newGo({ host: this.#host, crypto, performance, TextEncoder, TextDecoder, Object, Array, Uint8Array, Date }, { writeSync });
+      const globals = { host: this.#host, crypto, performance, TextEncoder, TextDecoder, Object, Array, Uint8Array, Date };
+      // Go's only timers are for giving memory back, which wasm cannot. They would just keep a program running.
+      const go = newGo(globals, { writeSync }, () => undefined);
       // With one thread, a concurrent collection drags on, and slows every write of a pointer meanwhile.
       go.env = { GODEBUG: 'gcstoptheworld=1' };
       go.exit = (): void => this.#stop(this.#log);

@@ -6,7 +6,11 @@ declare module 'go-runtime' {
     exit: (code: number) => void;
     run(instance: WebAssembly.Instance): Promise<void>;
   }
-  export function newGo(globals: Record<string, unknown>, log: { writeSync(descriptor: number, text: Uint8Array): void }): Go;
+  export function newGo(
+    globals: Record<string, unknown>,
+    log: { writeSync(descriptor: number, text: Uint8Array): void },
+    setTimeout: () => void,
+  ): Go;
   /** Tells this build's scripts and wasm from another's. */
   export const buildId: string;
 }

@@ -1,19 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { pipeline } from 'node:stream';
-import { MessageChannel, Worker } from 'node:worker_threads';
+import { Worker } from 'node:worker_threads';
 import { createGunzip } from 'node:zlib';
 import type { Platform, WorkerPort } from '../client/platform.ts';
 import { sourcesAt, spool } from './files.ts';
+import { free } from './free.ts';
 import { LocalReader } from './localReader.ts';
 
 export const node: Platform = {
   async compile(url = new URL('./tracefold.wasm', import.meta.url)) {
     const bytes = readFileSync(url);
     const compiled = WebAssembly.compile(bytes);
-    // V8 has its own copy. Sending ours nowhere frees it now, not at some later collection.
-    const { port1 } = new MessageChannel();
-    port1.close();
-    port1.postMessage(undefined, [bytes.buffer]);
+    free(bytes); // V8 has its own copy
     return compiled;
   },
 
