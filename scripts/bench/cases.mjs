@@ -56,7 +56,7 @@ export const cases = [
   load('Gecko, 171 MB', gecko, '0.7×, 450 MB'),
   load('Gecko, 171 MB, gzipped', () => fromCorpus('big/gecko-171mb.json.gz'), undefined, ALL, { against: 'gunzip + JSON.parse' }),
   load('Gecko, 24 MB', () => big('gecko-24mb'), '1.3×'),
-  load('Gecko, 2.6 MB', mediumGecko),
+  load('Gecko, 2.4 MB', mediumGecko),
   load('processed JSON', processed, '0.7×'),
   load('JSLB', () => converted('gecko-171mb', 'jslb'), '0.35×', ALL, { baselineFile: processed }),
   load('uftrace JSON, 460,000 calls', () => traceJSON(460_000), '1.2×'),
@@ -83,7 +83,7 @@ export const cases = [
   ask('Compare two of 171 MB', gecko, 'compare'),
   convert('Gecko, 171 MB', gecko),
   convert('Gecko, 24 MB', () => big('gecko-24mb')),
-  convert('Gecko, 2.6 MB', mediumGecko),
+  convert('Gecko, 2.4 MB', mediumGecko),
   run(
     'Report on uftrace.data, 5 million calls',
     () => command('report', recording(CALLS)),
@@ -98,7 +98,7 @@ export const cases = [
     () => program('llvm-symbolizer', ['--inlines', `--obj=${debugInfo().binary}`], { input: readFileSync(debugInfo().addresses) }),
     '2×, 1 GB',
   ),
-  page('Gecko, 2.6 MB,', mediumGecko, '500 ms'),
+  page('Gecko, 2.4 MB,', mediumGecko, '500 ms'),
   page('Gecko, 171 MB,', gecko, '100 ms tasks, 30 frames/s'),
   page('uftrace.data, 5 million calls,', () => recording(CALLS), '100 ms tasks, 30 frames/s'),
 ].flat();
