@@ -29,9 +29,9 @@ import (
 const (
 	// MaxDepth limits the nesting of a value that is skipped or read whole.
 	MaxDepth = 1 << 20
-	// MaxValue limits the bytes of a value that is read whole, and MaxString
-	// those of a string by itself.
-	MaxValue  = 1 << 30
+	// MaxValue limits the bytes of a value that is read whole.
+	MaxValue = 1 << 30
+	// MaxString limits the bytes of a string by itself.
 	MaxString = 1 << 28
 
 	firstRead = 32 << 10
