@@ -34,11 +34,11 @@ func (r *Record) Recall(m *Memo, slot, other int) *int32 {
 	restA := wordAt(p, int(a.start)+lengthA&^7) & (1<<(uint(lengthA)*8&63) - 1)
 	restB := wordAt(p, int(b.start)+lengthB&^7) & (1<<(uint(lengthB)*8&63) - 1)
 	lengths := uint64(lengthA)<<32 | uint64(lengthB)
-	hash := (restA*31 + restB) * 0x9e3779b97f4a7c15
+	hash := (restA*31 + restB) * goldenRatio
 	for i := int(a.start); i+8 <= int(a.end); i += 8 {
-		hash = (hash>>29 ^ hash ^ wordAt(p, i)) * 0x9e3779b97f4a7c15
+		hash = (hash>>29 ^ hash ^ wordAt(p, i)) * goldenRatio
 	}
-	entry := &m.entries[(hash+lengths)*0x9e3779b97f4a7c15>>(64-memoBits)]
+	entry := &m.entries[(hash+lengths)*goldenRatio>>(64-memoBits)]
 	// The entry is compared and overwritten at once, which needs no branches.
 	differs := (entry.lengths ^ lengths) | (entry.words[0] ^ restA) | (entry.words[1] ^ restB)
 	entry.lengths, entry.words[0], entry.words[1] = lengths, restA, restB

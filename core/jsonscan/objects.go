@@ -47,12 +47,12 @@ func (s *Scanner) Recall(r *RecentObjects) (number int32, found bool, place *Rec
 		if braces := last ^ '}'*eachByte; (braces-eachByte)&^braces&highBits != 0 {
 			break
 		}
-		hash = (hash>>29 ^ hash ^ last) * 0x9e3779b97f4a7c15
+		hash = (hash>>29 ^ hash ^ last) * goldenRatio
 	}
 	braces := last ^ '}'*eachByte
 	tail := bits.TrailingZeros64((braces-eachByte)&^braces&highBits) + 1
 	last &= 1<<uint(tail) - 1
-	place = &r.entries[(hash>>29^hash^last)*0x9e3779b97f4a7c15>>(64-recentBits)]
+	place = &r.entries[(hash>>29^hash^last)*goldenRatio>>(64-recentBits)]
 	length := 8*n + tail/8
 	differs := (place.words[n] ^ last) | (uint64(place.length) ^ uint64(length)) | uint64(place.era^r.era)
 	for i := range n {

@@ -29,7 +29,7 @@ type recordKey struct {
 // NewRecord returns a record whose slots are the given names, in their order.
 // There may be 15 names of up to 7 bytes.
 func NewRecord(names ...string) *Record {
-	r := &Record{multiplier: 0x9e3779b97f4a7c15}
+	r := &Record{multiplier: goldenRatio}
 	for slot := 0; slot < len(names); slot++ {
 		word := keyWord([]byte(names[slot]))
 		key := r.keyOf(word)

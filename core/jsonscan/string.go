@@ -11,6 +11,8 @@ import (
 const (
 	eachByte = 0x0101010101010101
 	highBits = 0x8080808080808080
+	// goldenRatio spreads the bits of a key when it multiplies them.
+	goldenRatio = 0x9e3779b97f4a7c15
 )
 
 // plainBytes counts the leading bytes of w, up to 8, that are printable ASCII

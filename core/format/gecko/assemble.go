@@ -89,9 +89,7 @@ func (r *reader) addCounters(p *process, main int32) {
 		if len(c.Samples.Time) == 0 {
 			continue
 		}
-		for i, time := range c.Samples.Time {
-			c.Samples.Time[i] = profile.RoundTime(time + p.shift)
-		}
+		p.shiftSamples(c.Samples.Time)
 		c.PID, c.MainThread = r.Threads[main].PID, main
 		r.Counters = append(r.Counters, c)
 	}

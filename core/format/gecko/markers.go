@@ -2,7 +2,6 @@ package gecko
 
 import (
 	"math"
-	"slices"
 
 	"github.com/tracefold/tracefold/core/jsonscan"
 	"github.com/tracefold/tracefold/core/jsonwrite"
@@ -168,10 +167,7 @@ func (m *markerReader) add(s *jsonscan.Scanner, row *profile.Marker) {
 	if n == len(m.rows)*blockRows {
 		m.rows = append(m.rows, new([blockRows]profile.Marker))
 	}
-	if n == cap(m.keys) {
-		m.keys = slices.Grow(m.keys, n)
-	}
-	m.keys = append(m.keys, key)
+	m.keys = profile.Push(m.keys, key)
 	*m.rowAt(int32(n)) = *row
 }
 

@@ -2,7 +2,6 @@ package gecko
 
 import (
 	"math"
-	"slices"
 
 	"github.com/tracefold/tracefold/core/jsonscan"
 	"github.com/tracefold/tracefold/core/jsonwrite"
@@ -53,10 +52,7 @@ func (m *markerReader) readPayload(s *jsonscan.Scanner, row *profile.Marker) *pr
 		row.Payload = m.p.Payloads.Add(text)
 		return nil
 	}
-	if cap(m.drafts)-len(m.drafts) < len(text) {
-		m.drafts = slices.Grow(m.drafts, len(m.drafts)+len(text))
-	}
-	m.drafts = append(m.drafts, text...)
+	m.drafts = append(profile.Grow(m.drafts, len(text)), text...)
 	row.Payload = firstDraft - int32(len(m.waiting))
 	m.waiting = profile.Push(m.waiting, draft{end: len(m.drafts), holesEnd: len(m.holes)})
 	return nil

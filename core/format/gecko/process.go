@@ -43,6 +43,13 @@ func (p *process) shifted(ms float64) float64 {
 	return profile.RoundTime(ms + p.shift)
 }
 
+// shiftSamples is shifted for the times of samples, which are rounded in the root too.
+func (p *process) shiftSamples(times []float64) {
+	for i, time := range times {
+		times[i] = profile.RoundTime(time + p.shift)
+	}
+}
+
 func (r *reader) readProcess(s *jsonscan.Scanner, p *process) {
 	var earlyThreads *jsonscan.Scanner
 	for s.Object(); s.NextKey(); {

@@ -123,9 +123,7 @@ func (t *tableReader) read(s *jsonscan.Scanner, columns ...column) {
 
 // appendEvery appends n cells that lie stride apart.
 func appendEvery(dst, cells []float64, stride, n int) []float64 {
-	if cap(dst)-len(dst) < n {
-		dst = slices.Grow(dst, len(dst)+n)
-	}
+	dst = profile.Grow(dst, n)
 	added := dst[len(dst) : len(dst)+n]
 	for i := range added {
 		added[i] = cells[i*stride]

@@ -85,9 +85,7 @@ func (r *reader) readThread(s *jsonscan.Scanner, p *process) *thread {
 		r.upgradeMarkers(s, t, &old)
 	}
 	r.markers.end(s)
-	for i, time := range t.Samples.Time {
-		t.Samples.Time[i] = profile.RoundTime(time + p.shift)
-	}
+	p.shiftSamples(t.Samples.Time)
 	t.Samples.Table("samples").SortBy(t.Samples.Time)
 	return t
 }
