@@ -1,3 +1,4 @@
+import { inTurn } from '../inTurn.ts';
 import type { Bytes } from '../protocol.ts';
 import type { Source } from './platform.ts';
 
@@ -8,7 +9,7 @@ const MAX_STREAMS = 4;
 export function blobSource(name: string, blob: Blob): Source {
   /** By the offset at which an earlier read ended, with the stream that is there, if any. */
   const ends = new Map<number, ReadableStreamBYOBReader | undefined>();
-  let queue: Promise<unknown> = Promise.resolve();
+  const enqueue = inTurn();
 
   function forget(offset: number): void {
     ends
@@ -20,7 +21,7 @@ export function blobSource(name: string, blob: Blob): Source {
 
   async function read(offset: number, into: Bytes): Promise<Bytes> {
     const { length } = into;
-    const stream = ends.get(offset) ?? (ends.has(offset) && blob.size - offset > STREAM_FROM ? streamOf(blob.slice(offset)) : undefined);
+    const stream = ends.get(offset) ?? (ends.has(offset) && blob.size - offset > STREAM_FROM ? readerOf(blob.slice(offset)) : undefined);
     ends.delete(offset);
     const bytes = stream ? await fill(stream, into) : new Uint8Array(await blob.slice(offset, offset + length).arrayBuffer());
     forget(offset + length);
@@ -32,17 +33,13 @@ export function blobSource(name: string, blob: Blob): Source {
   return {
     name,
     size: blob.size,
-    read(offset, into): Promise<Bytes> {
-      const result = queue.then(() => read(offset, into));
-      queue = result.catch(() => undefined);
-      return result;
-    },
-    release: () => Promise.resolve(void queue.then(() => [...ends.keys()].forEach(forget))),
+    read: (offset, into) => enqueue(() => read(offset, into)),
+    release: () => Promise.resolve(void enqueue(() => Promise.resolve([...ends.keys()].forEach(forget)))),
   };
 }
 
 /** Safari's streams cannot read into our buffers. */
-function streamOf(blob: Blob): ReadableStreamBYOBReader | undefined {
+function readerOf(blob: Blob): ReadableStreamBYOBReader | undefined {
   try {
     return blob.stream().getReader({ mode: 'byob' });
   } catch {

@@ -2,6 +2,7 @@
 
 import { buildId, newGo } from 'go-runtime';
 import { asError, fail, type Failure, TracefoldError } from '../error.ts';
+import { inTurn } from '../inTurn.ts';
 import type { Call, ClientCalls, EngineCalls, LocalFiles, Reply } from '../protocol.ts';
 import { Reader } from './reader.ts';
 
@@ -28,8 +29,7 @@ export class Engine implements EngineCalls {
   readonly #reader: Reader;
   readonly #host: Host;
   #memory?: WebAssembly.Memory;
-  /** Settles when all the calls so far have. */
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = inTurn();
   #crash?: TracefoldError;
   #rejectCall?: (error: TracefoldError) => void;
   #reply: Reply = [];
@@ -90,7 +90,7 @@ export class Engine implements EngineCalls {
   }
 
   #enqueue<T>(task: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(async () => {
+    return this.#inTurn(async () => {
       if (this.#crash) throw this.#crash;
       try {
         return await task();
@@ -100,8 +100,6 @@ export class Engine implements EngineCalls {
         throw this.#crash ?? asError(error, 'internal');
       }
     });
-    this.#queue = result.catch(() => undefined);
-    return result;
   }
 
   #stop(cause: string): void {
